@@ -19,6 +19,8 @@ defaults:
 # A schedule's own budget applies only if nothing below this point, or typed, gives one.
 schedule: {episodes: null, steps: null}
 
+lookup: {}              # tables of your own, for other values to read with ${lookup.NAME}
+
 threads: 1              # per run; only PyTorch uses more than one
 device: auto            # auto, cpu or cuda; auto gives PyTorch a GPU if there is one
 

@@ -41,7 +41,9 @@ def setting_values(
     )
     tree["buffer"].setdefault("name", choices["buffer"])
     hydra = tree.pop("hydra")  # its references make sense only inside a launched job
-    return composer.resolve(tree) | {"hydra": hydra}
+    values = composer.resolve(tree)
+    del values["lookup"]  # only what was read from it bears on a run
+    return values | {"hydra": hydra}
 
 
 def _budgets(sources: list[dict[str, Any]], overrides: dict[str, Any]) -> dict[str, Any]:
