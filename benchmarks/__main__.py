@@ -16,8 +16,8 @@ CASES = {
     for case in (
         *(training.cadences, training.buffers, training.widths, training.batches),
         *(training.capacities, training.environments, training.learners, training.evaluation),
-        *(carracing.simulator, carracing.cnn, carracing.pixels, presets.presets),
-        *(sweeps.starts, sweeps.scaling, sweeps.overhead, sweeps.extras),
+        *(carracing.simulator, carracing.cnn, carracing.pixels, carracing.gpu),
+        *(presets.presets, sweeps.starts, sweeps.scaling, sweeps.overhead, sweeps.extras),
         *(sweeps.interrupt, analysis.analysis),
     )
 }

@@ -30,16 +30,17 @@ def _ours(setting: Setting, batch: Batch):
 def _eager(setting: Setting, batch: Batch):
     learner, spaces = setting.config.learner, setting.spaces
     layers = build_network(setting.config.network, spaces.shape, spaces.actions)
-    online = nn.Sequential(*map(_plain, layers))
-    target, rows = copy.deepcopy(online), torch.arange(len(batch.slots))
+    device = setting.config.device
+    online = nn.Sequential(*map(_plain, layers)).to(device)
+    target, rows = copy.deepcopy(online), torch.arange(len(batch.slots), device=device)
     kind = {"adam": torch.optim.Adam, "rmsprop": torch.optim.RMSprop}[learner.optimizer]
     optimiser = kind(online.parameters(), lr=1e-4)
     loss = {"squared": nn.functional.mse_loss, "huber": nn.functional.huber_loss}[learner.loss]
-    rewards, discounts = torch.tensor(np.array([batch.r_t, batch.discount_t], np.float32))
+    rewards, discounts = torch.tensor(np.array([batch.r_t, batch.discount_t], "f")).to(device)
 
     def update() -> None:
         s_tm1, s_t = (
-            torch.from_numpy(each).view(-1, *spaces.shape) / 255
+            torch.from_numpy(each).to(device).view(-1, *spaces.shape) / 255
             for each in (batch.s_tm1, batch.s_t)
         )
         with torch.no_grad():
@@ -60,7 +61,7 @@ def _plain(layer: nn.Module) -> nn.Module:
 
 
 def prepare(work: Work) -> tuple[Advance, float]:
-    [(setting, _)] = expand([f"env={work.env}", "device=cpu"]).settings
+    [(setting, _)] = expand([f"env={work.env}", "device=cpu", *work.overrides]).settings
     batch = new_batch(setting.spaces, setting.config.buffer.batch_size)
     random = np.random.default_rng(0)
     batch.s_tm1[:], batch.s_t[:] = random.integers(256, size=(2, *batch.s_t.shape))
@@ -70,6 +71,8 @@ def prepare(work: Work) -> tuple[Advance, float]:
     def advance(updates: int) -> int:
         for _ in range(updates):
             update()
+        if setting.config.device == "cuda":
+            torch.cuda.synchronize()
         return updates
 
     advance(2)

@@ -12,7 +12,7 @@ from rl_sweeps.envs.spaces import Spaces
 from rl_sweeps.learners.inputs import centre_and_gain, scale_planes
 from rl_sweeps.learners.target_cache import new_target_cache
 from rl_sweeps.learners.td import td_loss, to_reducible_loss
-from rl_sweeps.learners.torch_networks import build_network
+from rl_sweeps.learners.torch_networks import build_network, uses_gpu
 from rl_sweeps.learners.torch_optimiser import TorchOptimiser
 from rl_sweeps.replay.batch import Batch
 
@@ -22,11 +22,13 @@ class TorchDqn:
         torch.set_num_threads(config.threads)
         torch.set_flush_denormal(True)
         torch.manual_seed(seed)
-        gpu = config.device != "cpu" and torch.cuda.is_available()
-        self.device = torch.device("cuda" if gpu else "cpu")
+        # By default, a GPU's convolutions differ from run to run, and keep only three digits.
+        torch.backends.cudnn.deterministic, torch.backends.cudnn.allow_tf32 = True, False
+        self.gpu = uses_gpu(config)
+        self.device = torch.device("cuda" if self.gpu else "cpu")
         self.spaces, self.config = spaces, config.learner
         self.reducible = config.buffer.signal == "reducible_loss"
-        self.centre, self.gain = centre_and_gain(config.network, spaces)
+        self.scaling = torch.from_numpy(centre_and_gain(config.network, spaces)).to(self.device)
         # Convolutions are faster with channels last, but a user's `view` may not allow it.
         own_convs = config.network.convs and not config.network.module
         self.layout = torch.channels_last if own_convs else torch.contiguous_format
@@ -41,12 +43,17 @@ class TorchDqn:
 
     def _inputs(self, rows: np.ndarray) -> torch.Tensor:
         shape = len(rows), *self.spaces.shape
+        if self.gpu:  # pixels travel as bytes
+            centre, gain = self.scaling
+            inputs = (torch.from_numpy(rows).to(self.device) - centre) * gain
+            return inputs.view(shape).contiguous(memory_format=self.layout)
+        centre, gain = self.scaling.numpy()
         if self.layout != torch.channels_last:
-            return torch.from_numpy((rows - self.centre) * self.gain).view(shape).to(self.device)
+            return torch.from_numpy((rows - centre) * gain).view(shape)
         inputs = torch.empty(shape, memory_format=self.layout)
         pixels = inputs.permute(0, 2, 3, 1).flatten(1, 2).numpy()
-        scale_planes(rows.reshape(*shape[:2], -1), self.centre[0], self.gain[0], pixels)
-        return inputs.to(self.device)
+        scale_planes(rows.reshape(*shape[:2], -1), centre[0], gain[0], pixels)
+        return inputs
 
     @torch.no_grad()
     def _values(self, network: torch.nn.Module, rows: np.ndarray) -> np.ndarray:
@@ -105,9 +112,13 @@ class TorchDqn:
 
     def snapshot(self) -> dict[str, Any]:
         tensors = self._state() | {"random": torch.get_rng_state()}
+        if self.gpu:
+            tensors["gpu_random"] = torch.cuda.get_rng_state()
         return {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
 
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
         torch.set_rng_state(torch.from_numpy(saved["random"]))
+        if self.gpu and "gpu_random" in saved:
+            torch.cuda.set_rng_state(torch.from_numpy(saved["gpu_random"]))
         for name, tensor in self._state().items():
             tensor.copy_(torch.from_numpy(saved[name]))

@@ -52,8 +52,12 @@ def build_network(network: NetworkConfig, shape: tuple[int, ...], actions: int) 
     return nn.Sequential(*layers, *[Dueling()] * network.dueling)
 
 
+def uses_gpu(config: Config) -> bool:
+    return config.device != "cpu" and torch.cuda.is_available()
+
+
 def check_network(config: Config, spaces: Spaces) -> None:
-    if config.device == "cuda" and not torch.cuda.is_available():
+    if config.device == "cuda" and not uses_gpu(config):
         raise UserError("device=cuda needs a GPU that PyTorch can use, and there is none here.")
     try:
         # Our own layers need only shapes, which the meta device gives without memory.
