@@ -2,3 +2,4 @@
 defaults: [per_schaul, _self_]
 signal: reducible_loss
 priority: rl_sweeps.replay.rules.positive_part
+floor: 1e-5  # as in their code for DQN

@@ -2,6 +2,21 @@
 # Each task keeps its preset's input scaling, and how long it holds a random action.
 defaults:
   - override /learner: control
+lookup:
+  # The best of 1e-3, 3e-3 and 1e-2 on seeds 1000 to 1004; docs/replay-study.md has the method.
+  lr:
+    uniform: 3e-3
+    per: 3e-3
+    per_mean: 1e-2
+    per_sum: 1e-2
+    per_index: 3e-3
+    per_trajectory: 3e-3
+    per_schaul: 3e-3
+    per_rank: 1e-2
+    combined: 1e-2
+    lap: 1e-2
+    relo: 3e-3
+    laber: 3e-3
 network: {hidden: [64, 64], activation: relu, dueling: false}
 buffer: {capacity: 100000, batch_size: 48}
 learner:
