@@ -107,7 +107,7 @@ class Run:
         env = "compiled" if self.setting.config.env.compiled else "Gymnasium's"
         if is_compiled(loop):
             return f"The loop and the learner are compiled, and the environment is {env}."
-        learning = "compiled" if is_compiled(learner) else f"PyTorch on {learner.device}"
+        learning = "compiled" if is_compiled(learner) else f"PyTorch on {learner.processor}"
         return f"The loop is interpreted: the learner is {learning} and the environment is {env}."
 
     def _summary(self, curves: dict[str, np.ndarray]) -> dict[str, Any]:

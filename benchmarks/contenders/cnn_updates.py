@@ -11,13 +11,13 @@ from benchmarks.contenders.serving import Advance, serve
 from benchmarks.work import Work
 from rl_sweeps.config.identity import Setting
 from rl_sweeps.config.request import expand
-from rl_sweeps.learners.torch_dqn import TorchDqn
+from rl_sweeps.learners.graphed_dqn import new_torch_dqn
 from rl_sweeps.learners.torch_networks import build_network
 from rl_sweeps.replay.batch import Batch, new_batch
 
 
 def _ours(setting: Setting, batch: Batch):
-    learner = TorchDqn(setting.config, setting.spaces, 0)
+    learner = new_torch_dqn(setting.config, setting.spaces, 0)
 
     def update() -> None:
         batch.versions[:] += 1  # so that no target value comes from the cache

@@ -28,29 +28,32 @@ class TorchDqn:
         self.device = torch.device("cuda" if self.gpu else "cpu")
         self.spaces, self.config = spaces, config.learner
         self.reducible = config.buffer.signal == "reducible_loss"
-        self.scaling = torch.from_numpy(centre_and_gain(config.network, spaces)).to(self.device)
-        # Convolutions are faster with channels last, but a user's `view` may not allow it.
-        own_convs = config.network.convs and not config.network.module
-        self.layout = torch.channels_last if own_convs else torch.contiguous_format
+        self.scaling = centre_and_gain(config.network, spaces)
+        self.centre, self.gain = torch.from_numpy(self.scaling).to(self.device)
+        # A CPU's convolutions are faster with channels last, but a user's `view` may not allow it.
+        self.channels_last = bool(config.network.convs and not (config.network.module or self.gpu))
+        layout = torch.channels_last if self.channels_last else torch.contiguous_format
 
         self.online = build_network(config.network, spaces.shape, spaces.actions)
-        self.online.to(self.device, memory_format=self.layout).eval()  # type: ignore[call-overload]
+        self.online.to(self.device, memory_format=layout).eval()  # type: ignore[call-overload]
         self.target = copy.deepcopy(self.online).requires_grad_(False)
         self.modal = [self.online] * bool(config.network.module)  # may have dropout and the like
         self.parameters = list(self.online.parameters())
         self.optimiser = TorchOptimiser(self.parameters, self.config)
         self.cache = new_target_cache(config, spaces, config.buffer.draws, spaces.actions)
 
+    @property
+    def processor(self) -> str:
+        return torch.cuda.get_device_name(self.device) if self.gpu else "the CPU"
+
+    def _scaled(self, rows: torch.Tensor) -> torch.Tensor:
+        return ((rows - self.centre) * self.gain).view(-1, *self.spaces.shape)
+
     def _inputs(self, rows: np.ndarray) -> torch.Tensor:
-        shape = len(rows), *self.spaces.shape
-        if self.gpu:  # pixels travel as bytes
-            centre, gain = self.scaling
-            inputs = (torch.from_numpy(rows).to(self.device) - centre) * gain
-            return inputs.view(shape).contiguous(memory_format=self.layout)
-        centre, gain = self.scaling.numpy()
-        if self.layout != torch.channels_last:
-            return torch.from_numpy((rows - centre) * gain).view(shape)
-        inputs = torch.empty(shape, memory_format=self.layout)
+        if not self.channels_last:
+            return self._scaled(torch.from_numpy(rows).to(self.device))
+        shape, (centre, gain) = (len(rows), *self.spaces.shape), self.scaling
+        inputs = torch.empty(shape, memory_format=torch.channels_last)
         pixels = inputs.permute(0, 2, 3, 1).flatten(1, 2).numpy()
         scale_planes(rows.reshape(*shape[:2], -1), centre[0], gain[0], pixels)
         return inputs
@@ -85,8 +88,12 @@ class TorchDqn:
         for module in self.modal:
             module.eval()
         result, dq = self._td(batch, q_tm1.numpy(force=True))
-        q_tm1.backward(torch.from_numpy(dq).to(self.device))
+        self._propagate(q_tm1, torch.from_numpy(dq).to(self.device))
         return result
+
+    def _propagate(self, q_tm1: torch.Tensor, dq: torch.Tensor) -> None:
+        with torch.autograd.set_multithreading_enabled(False):  # a GPU would get its own thread
+            q_tm1.backward(dq)
 
     def descend(self, batch: Batch, lr: float) -> None:
         self.optimiser.step(float(lr))

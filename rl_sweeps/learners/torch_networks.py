@@ -56,6 +56,10 @@ def uses_gpu(config: Config) -> bool:
     return config.device != "cpu" and torch.cuda.is_available()
 
 
+def gpu_bytes(config: Config) -> int:
+    return torch.cuda.get_device_properties(0).total_memory if uses_gpu(config) else 0
+
+
 def check_network(config: Config, spaces: Spaces) -> None:
     if config.device == "cuda" and not uses_gpu(config):
         raise UserError("device=cuda needs a GPU that PyTorch can use, and there is none here.")

@@ -53,7 +53,8 @@ class Cluster:
         """It names no file of the user's, so a job that starts late sees no edits."""
         settings = distinct_settings(self.jobs)
         launcher = self.request.launcher_config
-        memory = self.workers * max(map(memory_needed, settings)) / 1e9 + SUPERVISOR_GB
+        gpu = any(value for key, value in launcher.items() if key.startswith(("gpus_", "gres")))
+        memory = self.workers * max(memory_needed(s, gpu) for s in settings) / 1e9 + SUPERVISOR_GB
         needs = {
             "cpus_per_task": self.workers * max(s.config.threads for s in settings),
             "mem_gb": math.ceil(memory),

@@ -10,6 +10,7 @@ from rl_sweeps.config.identity import Setting
 from rl_sweeps.errors import UserError
 
 MB = 10**6
+GPU_SHARE = 1200 * MB  # a worker's CUDA context, and a small network's passes
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -33,7 +34,16 @@ def _most_steps(setting: Setting) -> int:
     return min(filter(None, (schedule.steps, by_episodes)))
 
 
-def memory_needed(setting: Setting) -> int:
+def gpu_memory(setting: Setting) -> int:
+    """All the memory of the GPU that a run would use on this machine, or 0."""
+    if setting.config.learner.backend != "torch":
+        return 0
+    from rl_sweeps.learners.torch_networks import gpu_bytes  # PyTorch is slow to import
+
+    return gpu_bytes(setting.config)
+
+
+def memory_needed(setting: Setting, gpu_elsewhere: bool = False) -> int:
     """An estimate of a worker's peak, in bytes."""
     config, spaces = setting.config, setting.spaces
     slot = 24  # its action, reward, discount and version
@@ -47,7 +57,9 @@ def memory_needed(setting: Setting) -> int:
     if spaces.pixels:
         frames = min(config.buffer.capacity, _most_steps(setting)) * spaces.new_planes
         total += frames * (spaces.features // spaces.shape[0] + 100)
-    return total + 400 * MB * (config.learner.backend == "torch")
+    if config.learner.backend == "torch":
+        total += (1200 if gpu_elsewhere or gpu_memory(setting) else 400) * MB
+    return total
 
 
 def seconds_needed(setting: Setting) -> float:
@@ -76,9 +88,11 @@ def count_workers(settings: list[Setting], runs: int, asked: int | None) -> tupl
     sizes = f"needs about {show_bytes(needed)} of memory, and {show_bytes(available)} is available"
     if needed > available:
         raise UserError(f"A run {sizes}. Lower buffer.capacity or the network's size.")
-    wanted = min(asked or cores // threads, runs)
-    workers = min(wanted, cores // threads, available // needed)
-    if workers == wanted:
-        return workers, ""
-    reason = f"there are {cores} cores" if workers == cores // threads else f"each {sizes}"
-    return workers, f"Using {workers} of {wanted} workers, since {reason}."
+    limits = {f"there are {cores} cores": cores // threads, f"each {sizes}": available // needed}
+    if gpu := max(map(gpu_memory, settings)):
+        share = f"each needs about {show_bytes(GPU_SHARE)} of the GPU's {show_bytes(gpu)}"
+        limits[share] = max(1, gpu // GPU_SHARE)
+    wanted, reason = min(asked or cores // threads, runs), min(limits, key=limits.__getitem__)
+    if wanted <= limits[reason]:
+        return wanted, ""
+    return limits[reason], f"Using {limits[reason]} of {wanted} workers, since {reason}."

@@ -50,9 +50,9 @@ def build_model(config: Config, spaces: Spaces, seed: int) -> Model:
     if config.learner.backend == "compiled":
         return Model(*new_compiled_dqn(config, spaces, seed), epsilon=0.0)
 
-    from rl_sweeps.learners.torch_dqn import TorchDqn  # PyTorch is slow to import
+    from rl_sweeps.learners.graphed_dqn import new_torch_dqn  # PyTorch is slow to import
 
-    learner = TorchDqn(config, spaces, seed)
+    learner = new_torch_dqn(config, spaces, seed)
     return Model(learner, learner.online.state_dict(), epsilon=0.0)
 
 

@@ -111,6 +111,9 @@ def test_workers_fit_the_cores_and_the_memory(monkeypatch):
     assert resources.count_workers([setting("threads=3")], 100, 16)[0] == 5
     workers, reason = resources.count_workers([setting("buffer.capacity=50000000")], 100, None)
     assert workers == 3 and "3.1 GB" in reason and "10.0 GB" in reason
+    monkeypatch.setattr(resources, "gpu_memory", lambda _: 4 * 10**9)
+    workers, reason = resources.count_workers([setting()], 100, None)
+    assert workers == 3 and "the GPU's 4.0 GB" in reason
 
 
 def test_tensorboard_gets_the_stored_series():
