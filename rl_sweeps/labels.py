@@ -7,12 +7,12 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from rl_sweeps.config.parsing import parse
-from rl_sweeps.config.schema import Config
+from rl_sweeps.config.schema import BUDGETS, Config
 from rl_sweeps.flatten import flatten
 
 MOST_KEYS_SHOWN = 3
 # The keys that say most about a setting come first.
-LEADING = ("learner.kind", "schedule.episodes", "schedule.steps", "learner.lr", "network.hidden")
+LEADING = ("learner.kind", *BUDGETS, "learner.lr", "network.hidden")
 SHARED_BY_BUFFERS = ("buffer.capacity", "buffer.batch_size")
 
 
@@ -51,7 +51,7 @@ def label_settings(
         for setting, own in differences.items():
             parts = [f"{key}={own[key]}" for key in shown if own.get(key, "null") != "null"]
             hidden = sum(key not in shown and value != "null" for key, value in own.items())
-            parts += [f"{hidden} more"] * bool(hidden)
+            parts += [f"{hidden} other key{'s' * (hidden > 1)}"] * bool(hidden)
             labels[setting] = Label(env, _variant(settings[setting]), ", ".join(parts))
     return labels
 
@@ -78,7 +78,7 @@ def _within_variant(key: str, own: dict[str, Any]) -> tuple[str, str]:
     variant = _variant(own)
     of_rule = key.startswith("buffer.") and key not in SHARED_BY_BUFFERS
     of_rule |= key in (f"source.{own.get('buffer.priority')}", f"source.{own.get('buffer.bonus')}")
-    of_rule |= (variant, key) == ("lap", "learner.loss")
+    of_rule |= (variant, key) == ("lap", "learner.loss")  # the one rule that includes a loss
     return key, variant if of_rule or variant == "random" else ""
 
 
@@ -109,8 +109,7 @@ def _telling_keys(differences: dict[str, dict[str, str]]) -> list[str]:
     def kinds(chosen: list[str]) -> int:
         return len({tuple(own.get(key) for key in chosen) for own in differences.values()})
 
-    budgets = [key for key in keys if key in ("schedule.episodes", "schedule.steps")]
-    shown = budgets
+    shown = [key for key in keys if key in BUDGETS]
     for key in keys:
         if kinds([*shown, key]) > kinds(shown):
             shown = [*shown, key]

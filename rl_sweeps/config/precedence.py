@@ -4,10 +4,9 @@ import copy
 from typing import Any
 
 from rl_sweeps.config.composer import SECTIONS, Composer, is_group
+from rl_sweeps.config.schema import BUDGETS
 from rl_sweeps.errors import UserError
 from rl_sweeps.flatten import flatten
-
-BUDGETS = ("schedule.episodes", "schedule.steps")
 
 
 def setting_values(

@@ -123,3 +123,16 @@ def test_environments_weigh_the_same_and_runs_are_resampled_within_each():
 def test_a_frame_that_is_not_one_of_runs_is_refused(change, message):
     with pytest.raises(UserError, match=message):
         compare(change(frame(a=[1, 2], b=[3, 4])), metric="score")
+
+
+def test_a_baseline_comes_from_the_same_budget_unless_its_row_is_named():
+    for buffer, steps in [("uniform", 10), ("per", 10), ("per", 99), ("per_sum", 99), ("lap", 5)]:
+        store([f"buffer={buffer}", f"schedule.steps={steps}"], [1.0, 2.0])
+    found = compare(load())
+    assert found.pairs[["label", "baseline"]].to_numpy().tolist() == [
+        ["per, schedule.steps=10", "uniform, schedule.steps=10"],
+        ["per_sum, schedule.steps=99", "per, schedule.steps=99"],
+    ]
+    assert "lap, schedule.steps=5" in found.notes[-1]
+    assert len(compare(load(), "uniform").pairs) == 1
+    assert len(compare(load(), "uniform, schedule.steps=10").pairs) == 4

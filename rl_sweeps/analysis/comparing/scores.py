@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rl_sweeps.analysis.results import MEASURES, Results
-from rl_sweeps.config.schema import EnvConfig
+from rl_sweeps.config.schema import BUDGETS, EnvConfig
 from rl_sweeps.errors import UserError, did_you_mean
 
 NAMES = {
@@ -28,7 +28,7 @@ RETURN_RANGES = {
 
 
 class Scores(NamedTuple):
-    runs: pd.DataFrame  # env, variant, condition, label, diverged, score
+    runs: pd.DataFrame  # env, variant, condition, label, budget, diverged, score
     name: str
     ranges: dict[str, tuple[float, float]]  # of the environments where it is known
     notes: list[str]
@@ -49,6 +49,7 @@ def from_frame(frame: pd.DataFrame, metric: str) -> Scores:
     runs["label"] = runs["variant"].where(
         runs["condition"] == "", runs["variant"] + ", " + runs["condition"]
     )
+    runs["budget"] = [str(row) for row in frame.reindex(columns=BUDGETS).to_numpy().tolist()]
     runs["diverged"] = (frame["status"] == "diverged").to_numpy() if "status" in frame else False
     try:
         runs["score"] = frame[metric].astype(float).to_numpy()
