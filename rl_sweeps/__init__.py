@@ -31,5 +31,6 @@ def sweep(overrides: Sequence[str] = (), config_dir: str | Path | None = None) -
     request = expand(overrides, [config_dir] if config_dir else [])
     jobs = execute(request)
     commands = [(each.description["setting"], request.command) for each, _ in request.settings]
-    stored = [job.files.result for job in jobs if job.files.result.exists()]
+    results = (job.files.result for job in jobs)
+    stored = [(result.record(), result) for result in results if result.exists()]
     return Results(stored, {job.files: job.setting.description for job in jobs}, commands)

@@ -49,7 +49,8 @@ def main() -> None:
     elif results.runs.empty:
         raise no_runs(first)
     elif command == "table":
-        rows, notes = table(results), caveats(results)
+        rows = table(results)
+        notes = caveats(results, rows)
         print(as_text(rows, notes))
         write_table(rows, notes, destination)
         print(f"Written to {destination / 'table'}.md, .csv and .tex.")

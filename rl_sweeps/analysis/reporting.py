@@ -19,7 +19,7 @@ from rl_sweeps.labels import differing_settings, seed_ranges
 
 def report(results: Results, **comparing: Any) -> str:
     """The page's text. The keywords are those of `compare`."""
-    comparison, runs = compare(results, **comparing), results.runs
+    comparison, runs, means = compare(results, **comparing), results.runs, table(results)
     records = [results.record(*run) for run in runs[["setting", "seed"]].to_numpy()]
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
     return pages.get_template("report.html").render(
@@ -31,8 +31,8 @@ def report(results: Results, **comparing: Any) -> str:
         across=wording.ACROSS,
         aggregates=wording.aggregates_table(comparison.aggregates),
         footnotes=wording.footnotes(comparison.pairs, comparison.notes),
-        means=pd.DataFrame(table_cells(table(results))),
-        caveats=[LEGEND, *caveats(results)],
+        means=pd.DataFrame(table_cells(means)),
+        caveats=[LEGEND, *caveats(results, means)],
         figures=[_embedded(figure) for _, figure in figures.every_figure(results, comparison)],
         settings=_settings(results),
         troubled=_troubled(results),

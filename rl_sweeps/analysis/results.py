@@ -13,7 +13,7 @@ from rl_sweeps.analysis.published import VARIANTS
 from rl_sweeps.errors import UserError
 from rl_sweeps.labels import Label, label_settings, used_settings
 from rl_sweeps.store.archive import PackedRun, read_archive, write_archive
-from rl_sweeps.store.requests import requested_commands, requested_runs
+from rl_sweeps.store.requests import read_requests
 from rl_sweeps.store.runs import Result, RunFiles, stored_results
 
 KEYS = ["env", "buffer", "variant", "condition", "label", "setting", "seed"]
@@ -36,13 +36,13 @@ def load(folder: str | Path = "outputs", *others: str | Path) -> "Results":
             stored += packed
             commands += [(setting, command) for setting, own in known.items() for command in own]
             continue
-        found, asked = stored_results(source), requested_runs(source)
+        found, (asked, asked_by) = stored_results(source), read_requests(source)
         if not found and not asked:
             raise no_runs(source)
         stored += found
         requested |= asked
-        commands += requested_commands(source)
-    return Results(stored, requested, commands)
+        commands += asked_by
+    return Results([(result.record(), result) for result in stored], requested, commands)
 
 
 def no_runs(folder: Path) -> UserError:
@@ -65,13 +65,12 @@ class Results:
 
     def __init__(
         self,
-        stored: Iterable[Result | PackedRun],
+        stored: Iterable[tuple[dict[str, Any], Result | PackedRun]],  # each with its record
         requested: dict[RunFiles, dict[str, Any]],
         commands: Iterable[tuple[str, str]] = (),
     ) -> None:
-        records = ((result.record(), result) for result in stored)
         # Keyed so that a run that was copied twice counts once.
-        self._stored = {(r["setting"], r["seed"]): (r, result) for r, result in records}
+        self._stored = {(r["setting"], r["seed"]): (r, result) for r, result in stored}
         self._unfinished = {
             files: request
             for files, request in requested.items()
@@ -94,7 +93,7 @@ class Results:
         def wanted(setting: str, seed: int) -> bool:
             return setting in kept and (chosen is None or seed in chosen)
 
-        stored = [result for run, (_, result) in self._stored.items() if wanted(*run)]
+        stored = [own for run, own in self._stored.items() if wanted(*run)]
         asked = {f: r for f, r in self._unfinished.items() if wanted(r["setting"], f.seed)}
         found = Results(stored, asked)
         found.commands = {setting: self.commands[setting] for setting in found.labels}

@@ -27,30 +27,25 @@ def table(results: Results) -> pd.DataFrame:
         for name in WITH_MARGIN:
             mean, margin = mean_and_margin(finished[name].dropna().to_numpy())
             row |= {name: float(mean), f"{name}_margin": float(margin)}
+        top_score = results.descriptions[setting]["config"]["env"]["top_score"]
         minutes = finished[["train_seconds", "eval_seconds"]].mean() / 60
         row |= {
             "perfect_percent": 100 * finished["perfect_share"].mean(),
             "train_minutes": minutes["train_seconds"],
             "eval_minutes": minutes["eval_seconds"],
             "total_minutes": minutes.sum(skipna=False),
-            "crowded": _crowded(results, setting, finished),
+            "crowded": crowded(finished["eval_return"].dropna().to_numpy(), top_score),
             "setting": setting,
         }
         rows.append(row | published_values(results.descriptions[setting]))
     return pd.DataFrame(rows)
 
 
-def _crowded(results: Results, setting: str, runs: pd.DataFrame) -> bool:
-    top = results.descriptions[setting]["config"]["env"]["top_score"]
-    return crowded(runs["eval_return"].dropna().to_numpy(), top)
-
-
-def caveats(results: Results) -> list[str]:
-    """A sentence for each setting whose mean leaves runs out, and one on crowded scores."""
+def caveats(results: Results, rows: pd.DataFrame) -> list[str]:
+    """A sentence for each row whose mean leaves runs out, and one on crowded scores."""
     diverged = results.runs[results.runs["status"] == "diverged"]
     left_out = pd.concat([frame[["setting", "status"]] for frame in (diverged, results.unfinished)])
-    settings = results.runs.groupby("setting")
-    lines = [CROWDED] * any(_crowded(results, str(setting), runs) for setting, runs in settings)
+    lines = [CROWDED] * any(rows["crowded"])
     for setting, runs in left_out.groupby("setting", sort=False):
         label = results.labels[str(setting)]
         counts = ", ".join(f"{n} {status}" for status, n in runs["status"].value_counts().items())

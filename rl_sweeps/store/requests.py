@@ -20,19 +20,12 @@ def record_request(
         )
 
 
-def requested_runs(outputs: Path) -> dict[RunFiles, dict[str, Any]]:
-    """Each run that was asked for at or below `outputs`, with the description of its setting."""
-    return {
+def read_requests(outputs: Path) -> tuple[dict[RunFiles, dict[str, Any]], list[tuple[str, str]]]:
+    """What was asked for at or below `outputs`: each run's setting, and the settings' commands."""
+    requests = {path: read_json(path) for path in sorted(outputs.glob("**/requests/*.json"))}
+    runs = {
         RunFiles(path.parents[1], request["folder"], seed): request
-        for path, request in _requests(outputs).items()
+        for path, request in requests.items()
         for seed in request["seeds"]
     }
-
-
-def requested_commands(outputs: Path) -> list[tuple[str, str]]:
-    """Each setting that was asked for, with a command that asked for it."""
-    return [(r["setting"], r["command"]) for r in _requests(outputs).values() if "command" in r]
-
-
-def _requests(outputs: Path) -> dict[Path, dict[str, Any]]:
-    return {path: read_json(path) for path in sorted(outputs.glob("**/requests/*.json"))}
+    return runs, [(request["setting"], request["command"]) for request in requests.values()]

@@ -99,7 +99,7 @@ def test_missing_and_diverged_runs_are_counted_and_odd_samples_spill_nothing():
         [0, 1, 0],
     ]
     assert rows["eval_return_margin"].isna().all()
-    text = as_text(rows, caveats(results))
+    text = as_text(rows, caveats(results, rows))
     assert "nan" not in text.lower() and "per: 3 waiting, 1 diverged" in text
     assert len(figures.write_figures(results, Path("figures"))) == 6
     assert (

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from rl_sweeps import UserError
 from rl_sweeps.analysis import compare, figures, load
+from rl_sweeps.analysis.figures import style
 from tests.analysis.made_up import store
 from tests.support import command
 
@@ -76,3 +77,13 @@ def test_scores_keep_their_labels_while_another_setting_has_no_runs_yet():
     names = [tick.get_text() for tick in place.get_yticklabels()]
     shown = dict(zip(names, (line.get_xdata()[0] for line in place.lines[::2]), strict=True))
     assert shown == {"per, buffer.alpha=0.4 (n=1)": 1, "per_sum (n=1)": 2}
+
+
+def test_a_figure_with_too_many_panels_does_not_stop_the_others(monkeypatch):
+    monkeypatch.setattr(style, "MAX_PANELS", 1)
+    for buffer in ("uniform", "per"):
+        for lr in (0.001, 0.1):
+            store([f"buffer={buffer}", f"learner.lr={lr}"], [1.0, 2.0])
+    drawn = dict(figures.every_figure(load(), None))
+    assert "would have 2 panels" in drawn["cartpole-training"].get_suptitle()
+    assert len(drawn["cartpole-against"].axes[0].containers) == 2

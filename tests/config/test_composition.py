@@ -218,3 +218,11 @@ def test_a_faulty_file_gets_one_line(name, text, message):
     with pytest.raises(UserError, match=message) as error:
         mine("experiment=e")
     assert "\n" not in str(error.value)
+
+
+def test_the_study_gives_each_rule_its_own_rate_and_any_other_a_default():
+    def rate(*overrides):
+        return config("experiment=replay_study", "env=acrobot", *overrides).learner.lr
+
+    assert (rate("buffer=per"), rate("buffer=lap"), rate("buffer=as_run/per")) == (3e-3, 1e-2, 3e-3)
+    assert rate("buffer=per", "lookup.lr.per=0.5") == rate("buffer=lap", "learner.lr=0.5") == 0.5

@@ -47,7 +47,7 @@ def test_lap():
 def test_relo():
     sampler, _ = filled("buffer=relo")
     learn(sampler, [0, 1], [-5, 32])
-    assert priorities(sampler) == [1e-6**0.6, 8, 1, 1, 1]
+    assert priorities(sampler) == [1e-5**0.6, 8, 1, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -10,6 +11,7 @@ from rl_sweeps.analysis.figures.curves import periodic, replay, training
 from rl_sweeps.analysis.figures.differences import forest, profiles
 from rl_sweeps.analysis.figures.papers import episodes, evaluation, mean_return, success
 from rl_sweeps.analysis.figures.scores import against, final_scores, heat_map, swept_numbers
+from rl_sweeps.analysis.figures.style import TooManyPanels, canvas
 from rl_sweeps.analysis.results import Results
 from rl_sweeps.store.files import replacing
 from rl_sweeps.store.runs import safe_name
@@ -21,13 +23,22 @@ __all__ = [
 
 
 def every_figure(results: Results, comparison: Comparison | None) -> Iterator[tuple[str, Figure]]:
-    """Each figure that suits the runs, with a name for its file."""
+    """Each figure that suits the runs, with a name for its file. One too large says so instead."""
+    for name, kind, *arguments in _suited(results, comparison):
+        try:
+            yield name + kind.__name__, kind(*arguments)
+        except TooManyPanels as error:
+            yield name + kind.__name__, canvas(str(error), 0, None, size=(12, 0.5))[0]
+
+
+def _suited(results: Results, comparison: Comparison | None) -> Iterator[tuple[Any, ...]]:
+    """The start of each one's name, its function and the arguments."""
     if comparison and len(comparison.pairs):
-        yield "forest", forest(comparison)
+        yield "", forest, comparison
     if comparison and len(comparison.profiles):
-        yield "profiles", profiles(comparison)
+        yield "", profiles, comparison
     for env, runs in results.runs.groupby("env"):
-        env, prefix = str(env), safe_name(str(env))
+        prefix, numbers = f"{safe_name(str(env))}-", swept_numbers(runs)
         carracing = runs["env.id"].str.contains("CarRacing").any()
         suits = {
             final_scores: True,
@@ -39,13 +50,9 @@ def every_figure(results: Results, comparison: Comparison | None) -> Iterator[tu
             mean_return: carracing,
             episodes: carracing,
         }
-        for kind in filter(suits.__getitem__, suits):
-            yield f"{prefix}-{kind.__name__}", kind(results, env)  # type: ignore[operator]
-        numbers = swept_numbers(runs)
-        if len(numbers) == 1:
-            yield f"{prefix}-against", against(results, numbers[0], env)
-        elif len(numbers) == 2:
-            yield f"{prefix}-heat_map", heat_map(results, numbers[0], numbers[1], env)
+        yield from ((prefix, kind, results, env) for kind in suits if suits[kind])
+        if len(numbers) in (1, 2):
+            yield prefix, (against, heat_map)[len(numbers) - 1], results, *numbers, env
 
 
 def write_figures(results: Results, folder: Path) -> list[Path]:

@@ -107,4 +107,5 @@ def replay(results: Results, env: str | None = None, *, axes: Where = None) -> F
         series("replay_age", "Mean age when drawn (steps)", 1),
         series("never_replayed", "Never replayed (% of all so far)", 100),
     )
-    return panels(results, env, axes, "what replay draws, with 95% intervals", *draws)
+    title = "what replay draws, with 95% intervals"
+    return panels(results, env, axes, title, *draws, having="series_never_replayed")

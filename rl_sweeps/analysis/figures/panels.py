@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,23 @@ from rl_sweeps.analysis.intervals import mean_and_margin
 from rl_sweeps.analysis.results import Curves, Results
 from rl_sweeps.errors import UserError, did_you_mean
 
-Read = Callable[[str], list[Curves]]  # each of a setting's finished runs' curves with a prefix
+
+@dataclass(frozen=True)
+class Read:
+    """One setting's finished runs. Called with a prefix, it gives each one's curves."""
+
+    results: Results
+    setting: str
+    seeds: list[int]
+
+    def __call__(self, prefix: str) -> list[Curves]:
+        return [self.results.curves(self.setting, seed, prefix) for seed in self.seeds]
+
+    @property
+    def env(self) -> dict[str, Any]:
+        return self.results.descriptions[self.setting]["config"]["env"]
+
+
 Draw = Callable[[Axes, Read, dict[str, Any]], None]
 
 
@@ -28,6 +45,11 @@ def runs_of(results: Results, env: str | None) -> tuple[str, pd.DataFrame]:
     return env or envs[0], results.runs[results.runs["env"] == (env or envs[0])]
 
 
+def counted(name: str, shown: int, runs: pd.DataFrame) -> str:
+    diverged = (runs["status"] == "diverged").sum()
+    return f"{name} (n={shown}{f', {diverged} diverged' * bool(diverged)})"
+
+
 def band(axes: Axes, x: np.ndarray, by_run: np.ndarray, style: dict[str, Any]) -> None:
     mean, margin = mean_and_margin(by_run)
     axes.plot(x, mean, linewidth=1.6, marker="o" if len(x) <= 12 else "", **style)
@@ -35,10 +57,19 @@ def band(axes: Axes, x: np.ndarray, by_run: np.ndarray, style: dict[str, Any]) -
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
 
 
-def panels(results: Results, env: str | None, axes: Where, title: str, *draws: Draw) -> Figure:
-    """Calls each of `draws`, in panels of its own, for each setting."""
+def panels(
+    results: Results, env: str | None, axes: Where, title: str, *draws: Draw, having: str = ""
+) -> Figure:
+    """Calls each of `draws`, in panels of its own, for each setting.
+
+    Runs with no value in the curve that `having` names are left out.
+    """
     env, runs = runs_of(results, env)
     finished = runs[runs["status"] == "finished"]
+    if having:
+        keys = finished[["setting", "seed"]].to_numpy()
+        curves = (results.curves(setting, seed, having)[""] for setting, seed in keys)
+        finished = finished.loc[[np.isfinite(values).any() for values in curves]]
     # Where variants share conditions, each condition has a panel. Otherwise all are lines in one.
     settings = runs[runs["variant"] != "random"].drop_duplicates("setting")
     by_variant = settings["variant"].nunique() > 1 and settings["variant"].duplicated().any()
@@ -54,16 +85,10 @@ def panels(results: Results, env: str | None, axes: Where, title: str, *draws: D
             style = look(label.variant)
             if settings["variant"].nunique() == 1 and label.condition:
                 style = {"color": SPARE[order % len(SPARE)]}
-            diverged = (runs["setting"] == setting).sum() - len(own)
-            count = f"n={len(own)}" + f", {diverged} diverged" * bool(diverged)
             name = label.variant if by_variant else str(label)
-            read = _reader(results, str(setting), list(own["seed"]))
-            draw(place, read, style | {"label": plain(f"{name} ({count})", 36)})
+            text = counted(name, len(own), runs[runs["setting"] == setting])
+            read = Read(results, str(setting), list(own["seed"]))
+            draw(place, read, style | {"label": plain(text, 36)})
         if draw is draws[-1]:
             legend(place)
     return figure
-
-
-def _reader(results: Results, setting: str, seeds: list[int]) -> Read:
-    env = results.descriptions[setting]["config"]["env"]
-    return lambda prefix: [results.curves(setting, seed, prefix) | {"env": env} for seed in seeds]

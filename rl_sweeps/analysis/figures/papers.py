@@ -16,8 +16,7 @@ from rl_sweeps.config.schema import EnvConfig
 
 def _per_test(measure: str, score: Callable[[np.ndarray, Any], np.ndarray]) -> tuple[str, Draw]:
     def draw(axes: Axes, read: Read, style: dict[str, Any]) -> None:
-        runs = read("test_")
-        scores = score(np.stack([run["return"] for run in runs]), runs[0]["env"])
+        scores = score(np.stack([run["return"] for run in read("test_")]), read.env)
         band(axes, np.arange(1, scores.shape[1] + 1), scores, style)
         axes.set(xlabel="Test", ylabel=measure)
 

@@ -8,7 +8,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from rl_sweeps.analysis.comparing.scores import from_results
-from rl_sweeps.analysis.figures.panels import runs_of
+from rl_sweeps.analysis.figures.panels import counted, runs_of
 from rl_sweeps.analysis.figures.style import SPARE, Where, canvas, legend, look, plain
 from rl_sweeps.analysis.intervals import mean_and_margin
 from rl_sweeps.analysis.results import Results
@@ -26,9 +26,8 @@ def _scored(results: Results, env: str | None, metric: str) -> tuple[str, str, p
     return env, scores.name, runs.merge(own.runs[keys].assign(score=values), on=keys)
 
 
-def _count(runs: pd.DataFrame) -> str:
-    diverged = (runs["status"] == "diverged").sum()
-    return f"n={runs['score'].count()}" + f", {diverged} diverged" * bool(diverged)
+def _counted(name: str, runs: pd.DataFrame) -> str:
+    return counted(name, runs["score"].count(), runs)
 
 
 def final_scores(
@@ -45,7 +44,7 @@ def final_scores(
         place.plot(scores, row + spread, "o", color=colour, alpha=0.5, markersize=4, mew=0)
         mean, margin = mean_and_margin(scores)
         place.errorbar(mean, row + 0.25, xerr=np.nan_to_num(margin), fmt="D", color=colour, ms=5)
-    names = [plain(f"{own['label'].iloc[0]} ({_count(own)})", 50) for own in settings]
+    names = [plain(_counted(own["label"].iloc[0], own), 50) for own in settings]
     place.set_yticks(range(len(names)), names)
     place.set(xlabel=name.capitalize(), ylim=(len(names) - 0.4, -0.6))
     place.grid(False, axis="y")
@@ -91,7 +90,7 @@ def against(
         style = (
             look(label) if label in set(runs["variant"]) else {"color": SPARE[order % len(SPARE)]}
         )
-        text = plain(f"{label} ({_count(own)})", 36)
+        text = plain(_counted(label, own), 36)
         place.errorbar(values, means, np.nan_to_num(margins), marker="o", label=text, **style)
     ticks = np.unique(runs[key].dropna())
     if ticks[0] > 0 and ticks[-1] >= 10 * ticks[0]:
@@ -123,7 +122,7 @@ def heat_map(
         means = means.rename(index="{:g}".format, columns="{:g}".format)
         shown = {"annot": means.size <= 100, "fmt": ".4g", "cmap": "viridis"}
         sns.heatmap(means, vmin=limits["min"], vmax=limits["max"], ax=place, **shown)
-        place.set_title(plain(f"{label} ({_count(own)})"), fontsize="medium")
+        place.set_title(plain(_counted(label, own)), fontsize="medium")
         place.set(xlabel=plain(x), ylabel=plain(y))
         place.invert_yaxis()
         place.grid(False)

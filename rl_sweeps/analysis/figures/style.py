@@ -33,6 +33,10 @@ COLOURS |= dict(zip(("per_rank", "combined", "lap", "laber", "relo"), SPARE, str
 Where = Axes | Sequence[Axes] | np.ndarray | None
 
 
+class TooManyPanels(UserError):
+    pass
+
+
 def plain(text: str, width: int = 70) -> str:
     """Matplotlib reads $...$ as mathematics, and hides a label that starts with an underscore."""
     return (" " * text.startswith("_") + textwrap.fill(text, width)).replace("$", r"\$")
@@ -56,7 +60,7 @@ def canvas(
             raise UserError(f"This figure has {count} panels, so it needs as many axes.")
         return own[0].get_figure(root=True), own
     if count > MAX_PANELS * max(1, columns - 1):
-        raise UserError(f"The figure '{title}' would have {count} panels. Load fewer settings.")
+        raise TooManyPanels(f"'{title}' would have {count} panels. Load fewer settings to see it.")
     columns = max(1, min(columns, count))
     lines = math.ceil(count / columns) or 1
     figure = Figure(figsize=(size[0] * columns, size[1] * lines), layout="constrained")
