@@ -26,11 +26,13 @@ def forest(comparison: Comparison, *, axes: Where = None) -> Figure:
             place.plot(
                 pair["difference"], row, "o", color=colour, mfc=colour if decided else "white"
             )
-        names = [plain(f"{a} − {b}", 50) for a, b in pairs[["label", "baseline"]].to_numpy()]
-        place.set_yticks(range(len(names)), names)
-        key = "Filled: better or worse. Hollow: cannot tell. Grey: too small to matter."
+        shared = pairs["baseline"].nunique() == 1
+        names = pairs["label"] if shared else pairs["label"] + " − " + pairs["baseline"]
+        place.set_yticks(range(len(names)), [plain(name, 50) for name in names])
+        key = "Filled: better or worse. Hollow: cannot tell.\nGrey: too small to matter."
         place.set(ylim=(len(names) - 0.5, -0.5), xlabel=f"{plain(comparison.metric)}\n{key}")
-        place.set_title(plain(str(env)), fontsize="medium")
+        heading = [str(env), f"against {pairs['baseline'].iloc[0]}" * shared]
+        place.set_title(plain(", ".join(filter(None, heading))), fontsize="medium")
         place.grid(False, axis="y")
     return figure
 

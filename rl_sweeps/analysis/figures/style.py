@@ -27,7 +27,7 @@ COLOURS = {
     "random": "#999999",
 }
 # Paul Tol's muted palette, for all other lines.
-SPARE = ("#332288", "#44AA99", "#999933", "#882255", "#88CCEE", "#CC6677", "#117733", "#AA4499")
+SPARE = ("#332288", "#44AA99", "#999933", "#882255", "#AA4499", "#CC6677", "#117733", "#88CCEE")
 COLOURS |= dict(zip(("per_rank", "combined", "lap", "laber", "relo"), SPARE, strict=False))
 
 Where = Axes | Sequence[Axes] | np.ndarray | None
