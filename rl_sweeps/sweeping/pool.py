@@ -1,5 +1,6 @@
 """Runs jobs in worker processes on this machine."""
 
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -26,6 +27,7 @@ def run_locally(
 ) -> None:
     """Each worker is a pool of one, so that a killed worker takes no other run with it."""
     lifeline, held_end = Pipe(duplex=False)
+    earlier_threads = set(threading.enumerate())
     threads = str(max(job.setting.config.threads for job in jobs))
     env = {f"{library}_NUM_THREADS": threads for library in THREAD_LIMITS} | KEEP_FREED_MEMORY
 
@@ -69,6 +71,10 @@ def run_locally(
             for executor in [*idle, *(executor for executor, _ in busy.values())]:
                 executor.shutdown(kill_workers=True)
             lifeline.close()
+            # These free loky's semaphores. If Python exits on one midway, loky warns of a leak.
+            for thread in set(threading.enumerate()) - earlier_threads:
+                if thread.name == "QueueFeederThread":
+                    thread.join(POLL_SECONDS)
 
 
 def _outcome(future: Future[Outcome], job: Job) -> Outcome:

@@ -133,6 +133,9 @@ def test_a_baseline_comes_from_the_same_budget_unless_its_row_is_named():
         ["per, schedule.steps=10", "uniform, schedule.steps=10"],
         ["per_sum, schedule.steps=99", "per, schedule.steps=99"],
     ]
+    assert found.verdicts[0].startswith(
+        "Cannot tell per from uniform on cartpole (schedule.steps=10)"
+    )
     assert "lap, schedule.steps=5" in found.notes[-1]
     assert len(compare(load(), "uniform").pairs) == 1
     assert len(compare(load(), "uniform, schedule.steps=10").pairs) == 4

@@ -32,12 +32,22 @@ def _p(value: float) -> str:
     return "" if math.isnan(value) else "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
+def _names(pair: dict[Any, Any]) -> tuple[str, str, str]:
+    """The two sides, and the condition that they share, which need not be said twice."""
+    condition = pair["label"].removeprefix(pair["variant"])
+    other = pair["baseline"].partition(", ")[0]
+    if other + condition == pair["baseline"]:
+        return pair["variant"], other, condition.removeprefix(", ")
+    return pair["label"], pair["baseline"], ""
+
+
 def verdict(pair: dict[Any, Any]) -> str:
-    where, needed = f" on {pair['env']}" * bool(pair["env"]), pair["seeds_needed"]
+    (ours, theirs, shared), needed = _names(pair), pair["seeds_needed"]
+    where = f" on {pair['env']}" * bool(pair["env"]) + f" ({shared})" * bool(shared)
     if pair["verdict"] != "cannot tell":
         gap = _number(abs(pair["difference"]), pair)
-        return f"{pair['label']} is {pair['verdict']} than {pair['baseline']}{where}, by {gap}."
-    opening = f"Cannot tell {pair['label']} from {pair['baseline']}{where}"
+        return f"{ours} is {pair['verdict']} than {theirs}{where}, by {gap}."
+    opening = f"Cannot tell {ours} from {theirs}{where}"
     seeds, effect = min(pair["n"], pair["baseline_n"]), f"{pair['min_effect']:,g}"
     if seeds < 2:
         return f"{opening}: one seed shows nothing of the spread."
@@ -54,7 +64,7 @@ def pairs_table(pairs: pd.DataFrame) -> pd.DataFrame:
         {
             "Env": pair["env"] if pairs["env"].nunique() > 1 else "",
             "Variant": pair["label"],
-            "Baseline": pair["baseline"],
+            "Baseline": _names(pair)[1],
             "n": f"{pair['n']}, {pair['baseline_n']}",
             "Means": ", ".join(_number(pair[key], pair) for key in ("mean", "baseline_mean")),
             "IQMs": ", ".join(_number(pair[key], pair) for key in ("iqm", "baseline_iqm")),
