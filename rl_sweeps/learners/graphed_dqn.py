@@ -4,6 +4,7 @@ A graph cannot follow Python's branches, so this is for our own networks only.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,17 +17,23 @@ from rl_sweeps.learners.torch_networks import uses_gpu
 from rl_sweeps.replay.batch import Batch
 
 
+@cache
+def _recording_stream() -> torch.cuda.Stream:
+    """One for all, since cuBLAS keeps a workspace for every stream that it has seen."""
+    return torch.cuda.Stream()
+
+
 class Recording:
     """A function of tensors, to be replayed on arrays of up to `rows` rows."""
 
     def __init__(self, function: Callable[..., Any], rows: int, *examples: np.ndarray) -> None:
-        self.inputs = [torch.from_numpy(np.zeros((rows, *a.shape[1:]), a.dtype)) for a in examples]
-        self.inputs = [tensor.cuda() for tensor in self.inputs]
+        blanks = (np.zeros((rows, *array.shape[1:]), array.dtype) for array in examples)
+        self.inputs = [torch.from_numpy(blank).cuda() for blank in blanks]
         torch.cuda.synchronize()
-        with torch.cuda.stream(stream := torch.cuda.Stream()):
+        with torch.cuda.stream(_recording_stream()):
             function(*self.inputs)  # the libraries set themselves up, which cannot be recorded
         self.graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(self.graph, stream=stream):
+        with torch.cuda.graph(self.graph, stream=_recording_stream()):
             self.output = function(*self.inputs)
 
     def __call__(self, *arrays: np.ndarray) -> Any:
