@@ -22,10 +22,10 @@ def run(name):
     return "".join(output.get("text", "") for output in outputs), images
 
 
-@pytest.mark.parametrize(("name", "figures"), [("table1", 4), ("carracing", 3)])
-def test_a_fresh_clone_shows_the_published_results(name, figures):
+@pytest.mark.parametrize(("name", "sets", "figures"), [("table1", 3, 4), ("carracing", 2, 3)])
+def test_a_fresh_clone_shows_the_published_results(name, sets, figures):
     printed, images = run(name)
-    assert (printed.count("Using the published results"), images) == (2, figures)
+    assert (printed.count("Using the published results"), images) == (sets, figures)
 
 
 def test_ones_own_runs_come_first():
@@ -39,6 +39,7 @@ def test_ones_own_runs_come_first():
     ("name", "overrides"),
     [
         ("table1", ["buffer=per_sum"]),
+        ("table1_equal_steps", ["experiment=table1_equal_steps", "buffer=per"]),
         ("table1_as_run", ["experiment=table1_as_run", "buffer=as_run/per"]),
         ("carracing_paper", ["experiment=carracing_paper"]),
         ("replay_study", ["experiment=replay_study", "env=acrobot", "buffer=relo"]),
