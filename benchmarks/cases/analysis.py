@@ -25,8 +25,9 @@ def analysis() -> Iterator[Row]:
             yield repeated(f"{runs:,} runs, load().runs", lambda: load(outputs).runs)
             yield repeated(f"{runs:,} runs, load().episodes", lambda: load(outputs).episodes)
             yield repeated(f"{runs:,} runs, make table", partial(_make, "table", outputs))
-            figures = partial(_make, "figures", outputs)
-            yield repeated(f"{runs:,} runs, make figures", figures, repeats)
+            for target in ("figures", "compare", "report"):
+                action = partial(_make, target, outputs)
+                yield repeated(f"{runs:,} runs, make {target}", action, repeats)
 
 
 def _copy(original: Path, seeds: int) -> None:
