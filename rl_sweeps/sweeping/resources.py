@@ -57,7 +57,7 @@ def memory_needed(setting: Setting, gpu_elsewhere: bool = False) -> int:
     if spaces.pixels:
         frames = min(config.buffer.capacity, _most_steps(setting)) * spaces.new_planes
         total += frames * (spaces.features // spaces.shape[0] + 100)
-    if config.learner.backend == "torch":
+    if config.learner.backend == "torch":  # its libraries, in the host's memory
         total += (1200 if gpu_elsewhere or gpu_memory(setting) else 400) * MB
     return total
 

@@ -16,17 +16,22 @@ def baselines(runs: pd.DataFrame, baseline: str | None) -> dict[tuple[str, str],
     if baseline is not None and baseline not in names:
         hint = did_you_mean(baseline, names) or f" There are: {'; '.join(dict.fromkeys(names))}."
         raise UserError(f"No run has the baseline {baseline}.{hint}")
+    names_a_row = baseline not in (None, *variants)
     found: dict[tuple[str, str], str | None] = {}
     for env, settings in runs.drop_duplicates(["env", "label"]).groupby("env", sort=False):
-        # Variants on different budgets are different experiments, unless one row is named.
-        apart = settings["variant"].nunique() > 1 and baseline in (None, *variants)
-        apart &= (baseline or _default(settings)) != "random"
-        groups = [own for _, own in settings.groupby("budget", sort=False)] if apart else [settings]
+        groups = [settings] if names_a_row else _experiments(settings, baseline)
         for group in groups:
             found |= {(str(env), label): other for label, other in _pairs(group, baseline)}
             if len(group) == 1 < len(groups):
                 found[str(env), group["label"].iloc[0]] = None
     return found
+
+
+def _experiments(settings: pd.DataFrame, baseline: str | None) -> list[pd.DataFrame]:
+    """Variants on different budgets are different experiments, though a random agent serves all."""
+    if settings["variant"].nunique() == 1 or (baseline or _default(settings)) == "random":
+        return [settings]
+    return [own for _, own in settings.groupby("budget", sort=False)]
 
 
 def _pairs(settings: pd.DataFrame, baseline: str | None) -> Iterator[tuple[str, str | None]]:

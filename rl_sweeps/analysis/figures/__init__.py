@@ -51,8 +51,10 @@ def _suited(results: Results, comparison: Comparison | None) -> Iterator[tuple[A
             episodes: carracing,
         }
         yield from ((prefix, kind, results, env) for kind in suits if suits[kind])
-        if len(numbers) in (1, 2):
-            yield prefix, (against, heat_map)[len(numbers) - 1], results, *numbers, env
+        if len(numbers) == 1:
+            yield prefix, against, results, *numbers, env
+        elif len(numbers) == 2:
+            yield prefix, heat_map, results, *numbers, env
 
 
 def write_figures(results: Results, folder: Path) -> list[Path]:
