@@ -7,6 +7,7 @@ import numpy as np
 from rl_sweeps.compiled import optional
 from rl_sweeps.compiled.streams import Stream
 from rl_sweeps.envs.lanes import Lanes
+from rl_sweeps.networks.network import copy_weights, load_weights
 from rl_sweeps.recipe import BaseRecipe
 from rl_sweeps.replay.batch import Batch
 from rl_sweeps.training.clock import Clock
@@ -50,14 +51,10 @@ class Model(NamedTuple):
     engine: str  # where it computes, in words
 
     def copy_weights(self) -> dict[str, np.ndarray]:
-        return {
-            name: np.array(w if isinstance(w, np.ndarray) else w.numpy(force=True), order="C")
-            for name, w in self.weights.items()
-        }
+        return copy_weights(self.weights)
 
     def load_weights(self, weights: dict[str, np.ndarray]) -> None:
-        for name, w in self.weights.items():
-            w[...] = weights[name] if isinstance(w, np.ndarray) else w.new_tensor(weights[name])
+        load_weights(self.weights, weights)
 
 
 class AgentRecipe(BaseRecipe):

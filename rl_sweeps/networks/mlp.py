@@ -179,8 +179,8 @@ class Mlp(Part):
             yield f"{first + 2 * index}.bias", biases[: layer["fan_out"]]
 
 
-def padded(width: int) -> int:
-    return (width + PANEL - 1) // PANEL * PANEL
+def padded(width: int, multiple: int = PANEL) -> int:
+    return (width + multiple - 1) // multiple * multiple
 
 
 def _stride(width: int) -> int:
@@ -192,16 +192,18 @@ def new_mlp(
     network: NetworkConfig,
     features: int,
     head: Head,
-    scaling: np.ndarray,
+    scaling: np.ndarray | None,
     pass_rows: int = ROWS,
-    for_images: bool = False,
+    first_multiple: int = PANEL,
 ) -> Mlp:
-    hidden = network.hidden
+    """With no `scaling`, it tops an image network, which may want its first layer padded more."""
+    hidden, for_images = network.hidden, scaling is None
     outputs = head.width + head.atoms if network.dueling else head.width
     sizes = [features, *hidden, outputs]
     widths = [
         padded(features) if for_images or not hidden else features,
-        *map(padded, hidden),
+        *(padded(units, first_multiple) for units in hidden[:1]),
+        *map(padded, hidden[1:]),
         outputs,
     ]
     strides = [*map(_stride, widths[:-1]), outputs]
@@ -220,7 +222,7 @@ def new_mlp(
         activations=aligned_zeros(activations),
         deltas=aligned_zeros(activations),
         transposed=aligned_zeros(parameters),
-        scaling=scaling,
+        scaling=np.zeros((2, 0), np.float32) if scaling is None else scaling,
         zeros=aligned_zeros(max(widths)),
         one=np.ones(1, np.float32),
         masks=np.zeros(max(pass_rows, *widths), np.int64),

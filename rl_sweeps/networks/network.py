@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from rl_sweeps.compiled.fields import ByteRows, DoubleRows
 
 # Which weights a pass uses. LEARNING is the online ones, in a pass that `backward` will follow.
@@ -43,3 +45,21 @@ class BuiltNetwork(NamedTuple):
     weights: dict[str, Any]  # live arrays or tensors, by their PyTorch names
     pass_rows: int  # the most that a LEARNING pass takes
     engine: str  # where it computes, in words
+
+
+def copy_weights(live: dict[str, Any]) -> dict[str, np.ndarray]:
+    """In PyTorch's shapes. A live array may split its inputs into channels and positions."""
+    copies = {}
+    for name, w in live.items():
+        if not isinstance(w, np.ndarray):
+            w = w.numpy(force=True)
+        elif w.ndim == 3:
+            w = w.reshape(len(w), -1)
+        copies[name] = np.array(w, order="C")
+    return copies
+
+
+def load_weights(live: dict[str, Any], copies: dict[str, np.ndarray]) -> None:
+    for name, w in live.items():
+        values = copies[name]
+        w[...] = values.reshape(w.shape) if isinstance(w, np.ndarray) else w.new_tensor(values)

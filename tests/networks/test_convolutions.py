@@ -4,7 +4,7 @@ import torch
 
 from rl_sweeps.envs.spaces import Spaces
 from rl_sweeps.networks.compiled_network import new_compiled_network
-from rl_sweeps.networks.network import LEARNING, ONLINE, Head
+from rl_sweeps.networks.network import LEARNING, ONLINE, Head, copy_weights
 from rl_sweeps.networks.pytorch.modules import build_module
 from tests.support import config
 
@@ -17,7 +17,7 @@ def random_network(random, boolean):
     for _ in range(random.choice([0, 1, 1, 1, 1, 2] if boolean else [0, 1, 2, 3])):
         stride, padding = random.integers((1, 0), (4, 4)).tolist()
         kernel = int(random.integers(1, min(6, sides.min() + 2 * padding) + 1))
-        network.convs.append((int(random.choice([1, 5, 16, 33])), kernel, stride, padding))
+        network.convs.append((int(random.choice([1, 5, 16, 33, 64, 65])), kernel, stride, padding))
         sides = (sides + 2 * padding - kernel) // stride + 1
     network.hidden = [[], [7], [128], [64, 20], [300]][random.integers(5)]
     network.activation = "relu" if random.random() < 0.75 else "tanh"
@@ -32,7 +32,8 @@ def compare_with_autograd(settings, spaces, random, change_weights=lambda weight
     built = new_compiled_network(settings, spaces, head, seed=0)
     change_weights(built.weights)
     module = build_module(network, spaces.shape, head).double()
-    module.load_state_dict({name: torch.as_tensor(w) for name, w in built.weights.items()})
+    weights = copy_weights(built.weights)
+    module.load_state_dict({name: torch.as_tensor(w) for name, w in weights.items()})
     scale = network.input_scale or (1 if spaces.boolean else 255)
     for count in (built.pass_rows, random.integers(1, 12)):  # the second finds the first's leavings
         rows = spaces.rows(count)
@@ -52,9 +53,10 @@ def compare_with_autograd(settings, spaces, random, change_weights=lambda weight
 
     gradient = built.network.gradient
     ours = dict(built.network.layers.named_views(gradient))
+    found = copy_weights(ours)
     for name, parameter in module.named_parameters():
         tolerance = 2e-5 * max(1, parameter.grad.abs().max().item())
-        np.testing.assert_allclose(ours[name], parameter.grad, atol=tolerance, err_msg=name)
+        np.testing.assert_allclose(found[name], parameter.grad, atol=tolerance, err_msg=name)
         ours[name][...] = 0
     assert not gradient.any(), "the padding must get no gradient"
 

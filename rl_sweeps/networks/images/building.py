@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_sweeps.compiled.simd import aligned_zeros
+from rl_sweeps.compiled.matmul import PANEL
+from rl_sweeps.compiled.simd import LANES, aligned_zeros
+from rl_sweeps.compiled.vectors import STRIP
 from rl_sweeps.compiled.words import WORD_BITS
 from rl_sweeps.envs.spaces import Spaces
 from rl_sweeps.networks.images.convolution import Convolution
 from rl_sweeps.networks.images.dense import Dense
-from rl_sweeps.networks.images.grid import DIGEST_BITS, PATTERN_BITS, GridFront, Windows
+from rl_sweeps.networks.images.grid import GridFront
 from rl_sweeps.networks.images.layers import ImageLayers
 from rl_sweeps.networks.images.stages import Border, Flatten, Pixels, Stage
+from rl_sweeps.networks.images.windows import DIGEST_BITS, PATTERN_BITS, Windows
 from rl_sweeps.networks.inputs import centre_and_gain
 from rl_sweeps.networks.mlp import Mlp, new_mlp, padded
 from rl_sweeps.networks.network import Head
@@ -53,9 +56,9 @@ def new_image_layers(network: NetworkConfig, spaces: Spaces, head: Head) -> Imag
     features = math.prod(convs[-1].shape.outputs if convs else spaces.shape)
     centre, gain = centre_and_gain(network, spaces)[:, 0].tolist()
     is_bits = spaces.packs_into_bits and (centre, gain) == (0, 1)
-    is_grid = is_bits and len(convs) == 1 and convs[0].terms <= PATTERN_BITS and network.hidden
-    rows = GRID_ROWS if is_grid else ROWS
-    mlp = new_mlp(network, features, head, np.zeros((2, 0), np.float32), rows, for_images=True)
+    is_grid = is_bits and len(convs) == 1 and _fits_words(convs[0]) and bool(network.hidden)
+    rows, multiple = (GRID_ROWS, STRIP) if is_grid else (ROWS, PANEL)
+    mlp = new_mlp(network, features, head, None, rows, multiple)
     stages: Stage
     if is_grid:
         stages = _grid(convs[0], mlp)
@@ -72,8 +75,13 @@ def new_image_layers(network: NetworkConfig, spaces: Spaces, head: Head) -> Imag
         mlp=mlp,
         convs=np.array(sizes, np.int64).reshape(-1, 6),
         start=start,
+        grid_positions=convs[0].shape.positions if is_grid else 0,
         pass_rows=rows,
     )
+
+
+def _fits_words(conv: Placed) -> bool:
+    return conv.terms <= PATTERN_BITS and conv.width <= WORD_BITS
 
 
 def _places(*axes: tuple[int, int], first: int = 0) -> np.ndarray:
@@ -191,22 +199,30 @@ def _dense(below: Stage, mlp: Mlp, start: int, sparse: bool) -> Dense:
 
 def _grid(conv: Placed, mlp: Mlp) -> GridFront:
     layer, positions = mlp.layers[0], conv.shape.positions
+    most = positions * (GRID_ROWS + 1)  # patterns, or groups: the empty window's is always there
     windows = Windows(
         reach=_reach(conv),
         cells=np.zeros(math.prod(conv.shape.inputs), np.int64),
         seen=np.zeros((GRID_ROWS, 2 * positions + 8), np.int64),  # so that a column stays in cache
-        last_with_digest=np.zeros(2**DIGEST_BITS, np.int64),
-        patterns=np.zeros((positions * GRID_ROWS, 2), np.int64),
+        last_with_digest=np.zeros(2**DIGEST_BITS, np.uint32),
+        filled_rows=np.zeros(GRID_ROWS, np.uint32),
+        last_showing=np.zeros(most, np.int64),
+        patterns=np.zeros((most, 2), np.int64),
         first_groups=np.zeros(positions + 1, np.int64),
-        groups=np.zeros((positions, GRID_ROWS), np.int64),
+        group_patterns=np.zeros(most, np.uint32),
+        last_rows=np.zeros(most, np.int64),
+        rows_before=np.zeros((positions, GRID_ROWS), np.int16),
     )
     return GridFront(
         windows=windows,
-        features=aligned_zeros(positions * GRID_ROWS * conv.width),
-        feature_deltas=aligned_zeros(GRID_ROWS * conv.width),
-        shares=aligned_zeros(GRID_ROWS * layer["width"]),
-        transposed=aligned_zeros(layer["width"] * conv.width),
-        zeros=aligned_zeros(max(layer["width"], conv.width)),
+        features=aligned_zeros(most * conv.width),
+        feature_deltas=aligned_zeros(most * conv.width),
+        active=np.zeros(most, np.int64),
+        if_empty=aligned_zeros(layer["width"]),
+        less_empty=aligned_zeros(layer["width"]),
+        group_features=aligned_zeros((GRID_ROWS + 1) * conv.width),
+        group_deltas=aligned_zeros((GRID_ROWS + 1) * (layer["width"] + PANEL)),
+        folded=aligned_zeros(conv.width * LANES),
         outputs=mlp.activations[layer["write"] :],
         deltas=mlp.deltas[layer["write"] :],
         masks=mlp.masks,

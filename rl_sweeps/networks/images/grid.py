@@ -1,106 +1,54 @@
 """One convolution of a boolean grid and the dense layer above it, each distinct window taken once.
 
-At any position, most grids of a batch show the same few patterns, the empty one above all. What a
-pattern there adds to the dense layer is computed once, for the group of rows that share it. In the
-backward pass, a group's deltas are summed first. A row's outputs do not depend on the other rows.
+Most windows of a batch show the same few patterns, the empty one above all. Each pattern is
+convolved once. What it adds to the dense layer at a position is computed once for its group of
+rows, without the channels that ReLU made zero. A row's outputs do not depend on the other rows.
+
+The dense layer's weights lie by position, then channel, then unit.
 """
 
-from typing import Annotated
+from typing import Any
 
 import numpy as np
 
 from rl_sweeps.compiled import Part, copy, kernel
-from rl_sweeps.compiled.fields import Array, ByteRows, Floats, IntRows, Ints
-from rl_sweeps.compiled.matmul import PANEL, Strides, matmul, transpose_any
-from rl_sweeps.compiled.sampled import sampled_product
+from rl_sweeps.compiled.fields import ByteRows, Floats, Ints
+from rl_sweeps.compiled.matmul import PANEL, Strides
 from rl_sweeps.compiled.simd import LANES
-from rl_sweeps.compiled.sparse import product
-from rl_sweeps.compiled.vectors import load, store
-from rl_sweeps.compiled.words import WORD_BITS, lowest_bit, pack_bits
+from rl_sweeps.compiled.sparse import nonzero_bits, product
+from rl_sweeps.compiled.vectors import (
+    STRIP,
+    add_scaled,
+    folded_product,
+    lane_sums,
+    load,
+    load_panel,
+    load_strip,
+    store,
+    zero_strip,
+)
+from rl_sweeps.compiled.words import WORD_BITS, lowest_bit
 from rl_sweeps.networks.activations import activate, apply_slope
 from rl_sweeps.networks.images.stages import Stage
-
-PATTERN_BITS = 2 * WORD_BITS  # a window's cells are the bits of two words
-DIGEST_BITS = 10
-SPARSE_SHARE = 0.55  # with fewer features than this above zero, it pays to skip the rest
-TRANSPOSING_ROWS = 5  # transposing the weights takes as long as so many rows' products
-MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+from rl_sweeps.networks.images.windows import EMPTY, NO_ROW, Windows
 
 
 @kernel(forceinline=True)
 def _add_row(sums: Floats, place: int, values: Floats, start: int, width: int) -> None:
     for i in range(0, width, PANEL):
-        for j in (i, i + LANES):
-            store(sums, place + j, load(sums, place + j) + load(values, start + j))
-
-
-@kernel(forceinline=True)
-def _count_nonzero(values: Floats) -> int:
-    count = 0
-    for i in range(len(values)):
-        count += values[i] != 0
-    return count
-
-
-class Windows(Part):
-    """Sorts the rows into groups, position by position."""
-
-    # For each cell and each window that covers it: its word in a row's patterns, and its bit there.
-    # Cells at an edge make up the number with a bit of 0.
-    reach: Annotated[np.ndarray, Array(np.int64, 3)]
-    cells: Ints  # scratch: those that are set in one grid
-    seen: IntRows  # by row: the two words at each position
-    last_with_digest: Ints
-    patterns: IntRows  # by group: its two words
-    first_groups: Ints  # of each position, and then their count
-    groups: IntRows  # by position and row, counted from the position's first
-
-    def sort(self, grids: ByteRows) -> None:
-        reach, seen, patterns = self.reach, self.seen, self.patterns
-        for row in range(len(grids)):
-            words = seen[row]
-            words.fill(0)
-            for cell in self.cells[: self.find_cells(grids[row])]:
-                covering = reach[np.uint64(cell)]
-                for i in range(len(covering)):
-                    words[np.uint64(covering[i, 0])] |= covering[i, 1]
-        count = 0
-        for position in range(len(self.groups)):
-            first, groups = count, self.groups[position]
-            for row in range(len(grids)):
-                low, high = seen[row, 2 * position], seen[row, 2 * position + 1]
-                mixed = np.uint64(low) * MIXERS[0] + np.uint64(high) * MIXERS[1]
-                digest = mixed >> np.uint64(WORD_BITS - DIGEST_BITS)
-                # Two patterns with one digest only lose some sharing. Branches here would be slow.
-                group = self.last_with_digest[digest]
-                known = patterns[np.uint64(group)]
-                is_known = (known[0] == low) & (known[1] == high) & (group >= first)
-                group = group if is_known & (group < count) else count
-                patterns[np.uint64(count), 0], patterns[np.uint64(count), 1] = low, high
-                self.last_with_digest[digest], groups[row] = group, group - first
-                count = max(count, group + 1)
-            self.first_groups[position + 1] = count
-        self.last_with_digest.fill(0)  # so that no sum's order depends on an earlier pass
-
-    def find_cells(self, grid: np.ndarray) -> int:
-        count, last = 0, len(grid) - WORD_BITS
-        for first in range(0, len(grid), WORD_BITS):
-            start = min(first, last)  # the last word may overlap the one before
-            bits = pack_bits(grid, start) & (-1 << (first - start))
-            while bits:
-                self.cells[np.uint64(count)] = start + lowest_bit(bits)
-                count += 1
-                bits &= bits - 1
-        return count
+        store(sums, place + i, load_panel(sums, place + i) + load_panel(values, start + i))
 
 
 class GridFront(Part, Stage):
     windows: Windows
-    features: Floats  # by group and channel
-    feature_deltas: Floats  # of one position's groups
-    shares: Floats  # by one position's group and unit: its outputs, or its deltas
-    transposed: Floats  # one position's dense weights
-    zeros: Floats
+    features: Floats  # by pattern and channel
+    feature_deltas: Floats
+    active: Ints  # by pattern: a bit for each channel that has a slope
+    if_empty: Floats  # the dense layer's outputs for a grid with nothing in it
+    less_empty: Floats  # one position's part in those, negated
+    group_features: Floats  # of one position's groups
+    group_deltas: Floats  # of those too: the sum of their rows' deltas
+    folded: Floats  # by channel: a register whose lanes add up to one group's feature delta
     masks: Ints  # scratch for skipping zeros
     outputs: Floats  # of the dense layer, before its activation
     deltas: Floats
@@ -114,81 +62,121 @@ class GridFront(Part, Stage):
     relu: bool
 
     def forward(self, parameters: Floats, inputs: ByteRows) -> None:
-        windows, width, units, stride = self.windows, self.width, self.units, self.stride
-        windows.sort(inputs)
+        self.windows.sort(inputs)
         self.convolve(parameters)
-        outputs, shares, positions = self.outputs, self.shares, len(windows.groups)
+        outputs, stride = self.outputs, self.stride
+        outputs[: len(inputs) * stride].fill(0)
+        copy(parameters[self.dense_biases :][: self.units], self.if_empty)
+        for position in range(len(self.windows.rows_before)):
+            self.add_outputs(parameters[self.block_of(position) :], position)
         for row in range(len(inputs)):
-            copy(parameters[self.dense_biases :][:units], outputs[row * stride :])
-        strides = Strides(width, 1, b_row=positions * stride, base_row=0, out_row=units)
-        for position, groups in enumerate(windows.groups):
-            first, end = windows.first_groups[position], windows.first_groups[position + 1]
-            weights = parameters[self.dense_weights + position * stride :]
-            shape = end - first, self.channels, units
-            features = self.features[first * width : end * width]
-            sparse = self.relu and _count_nonzero(features) < SPARSE_SHARE * len(features)
-            product(features, weights, self.zeros, shares, strides, shape, self.masks, sparse)
-            for row in range(len(inputs)):
-                _add_row(outputs, row * stride, shares, groups[row] * units, units)
+            _add_row(outputs, row * stride, self.if_empty, 0, self.units)
+
+    def block_of(self, position: int) -> int:
+        return self.dense_weights + position * self.channels * self.stride
 
     def convolve(self, parameters: Floats) -> None:
-        patterns = self.windows.patterns[: self.windows.first_groups[-1]]
+        patterns = self.windows.patterns[: self.windows.pattern_count]
         features, width = self.features, self.width
         for left in range(0, width, PANEL):
-            for group in range(len(patterns)):
-                low = load(parameters, self.conv_biases + left)
-                high = load(parameters, self.conv_biases + left + LANES)
+            for pattern in range(len(patterns)):
+                sums = load_panel(parameters, self.conv_biases + left)
                 for word in range(2):
-                    bits = patterns[group, word]
+                    bits = patterns[pattern, word]
                     while bits:
-                        place = (word * WORD_BITS + lowest_bit(bits)) * width + left
-                        low = low + load(parameters, place)
-                        high = high + load(parameters, place + LANES)
+                        term = word * WORD_BITS + lowest_bit(bits)
+                        sums = sums + load_panel(parameters, term * width + left)
                         bits &= bits - 1
-                store(features, group * width + left, low)
-                store(features, group * width + left + LANES, high)
+                store(features, pattern * width + left, sums)
         activate(features[: len(patterns) * width], self.relu)
+        every_channel = ~(-2 << (self.channels - 1))
+        for pattern in range(len(patterns)):
+            nonzero = 0
+            for left in range(0, width, LANES):
+                nonzero |= nonzero_bits(features, pattern * width + left) << left
+            self.active[pattern] = nonzero if self.relu else every_channel
+
+    def add_outputs(self, weights: Floats, position: int) -> None:
+        """Every row will get the empty window's part, so the others add only the difference."""
+        windows, outputs, stride = self.windows, self.outputs, self.stride
+        rows_before, first = windows.rows_before[position], windows.first_groups[position]
+        for left in range(0, self.units, STRIP):
+            empty = self.add_part(zero_strip(), weights, EMPTY, left)
+            store(self.if_empty, left, load_strip(self.if_empty, left) + empty)
+            store(self.less_empty, left, add_scaled(zero_strip(), -1, empty))
+        for group in range(first + 1, windows.first_groups[position + 1]):
+            pattern = windows.group_patterns[np.uint64(group)]
+            for left in range(0, self.units, STRIP):
+                start = load_strip(self.less_empty, left)
+                difference = self.add_part(start, weights, pattern, left)
+                row = windows.last_rows[np.uint64(group)]
+                while row != NO_ROW:
+                    place = row * stride + left
+                    store(outputs, place, load_strip(outputs, place) + difference)
+                    row = rows_before[np.uint64(row)]
+
+    def add_part(self, sums: Any, weights: Floats, pattern: int, left: int) -> Any:
+        """A pattern's part in one strip of the dense layer's units."""
+        features, bits = self.features[pattern * self.width :], self.active[pattern]
+        while bits:
+            channel = lowest_bit(bits)
+            strip = load_strip(weights, channel * self.stride + left)
+            sums = add_scaled(sums, features[np.uint64(channel)], strip)
+            bits &= bits - 1
+        return sums
 
     def add_gradient(self, parameters: Floats, rows: int, gradient: Floats) -> None:
-        windows, width, units, stride = self.windows, self.width, self.units, self.stride
-        deltas, shares, apart = self.deltas, self.shares, len(windows.groups) * stride
+        windows, width, stride = self.windows, self.width, self.stride
         for row in range(rows):
-            _add_row(gradient, self.dense_biases, deltas, row * stride, units)
-        for position, groups in enumerate(windows.groups):
-            first, end = windows.first_groups[position], windows.first_groups[position + 1]
-            count, start = end - first, self.dense_weights + position * stride
-            shares[: count * units].fill(0)
-            for row in range(rows):
-                _add_row(shares, groups[row] * units, deltas, row * stride, units)
-            features, sums = self.features[first * width :], gradient[start:]
-            strides = Strides(1, width, b_row=units, base_row=apart, out_row=apart)
-            matmul(features, shares, sums, sums, strides, (self.channels, count, units))
+            _add_row(gradient, self.dense_biases, self.deltas, row * stride, self.units)
+        feature_deltas = self.feature_deltas[: windows.pattern_count * width]
+        feature_deltas.fill(0)
+        strides = Strides(1, width, b_row=self.units + PANEL, base_row=stride, out_row=stride)
+        for position in range(len(windows.rows_before)):
+            groups = self.propagate(parameters[self.block_of(position) :], position)
+            sums, shape = gradient[self.block_of(position) :], (self.channels, groups, self.units)
+            features, deltas = self.group_features, self.group_deltas
+            product(features, deltas, sums, sums, strides, shape, self.masks, self.relu)
+        apply_slope(feature_deltas, self.features, self.relu)
+        self.add_conv_gradient(gradient)
 
-            self.write_feature_deltas(parameters[start:], features[: count * width], count)
-            self.add_conv_gradient(windows.patterns[first:end], gradient)
+    def propagate(self, weights: Floats, position: int) -> int:
+        """Gather the position's groups, and add to their patterns' deltas. Returns their count."""
+        windows, width, stride, folded = self.windows, self.width, self.stride, self.folded
+        rows_before, first = windows.rows_before[position], windows.first_groups[position]
+        count = windows.first_groups[position + 1] - first
+        deltas, feature_deltas = self.deltas, self.feature_deltas
+        for group in range(count):
+            pattern = windows.group_patterns[np.uint64(first + group)]
+            for left in range(0, self.units, STRIP):
+                sums, row = zero_strip(), windows.last_rows[np.uint64(first + group)]
+                while row != NO_ROW:
+                    sums = sums + load_strip(deltas, row * stride + left)
+                    row = rows_before[np.uint64(row)]
+                store(self.group_deltas, group * (self.units + PANEL) + left, sums)
+                bits = self.active[pattern]
+                while bits:
+                    channel = lowest_bit(bits)
+                    lanes = folded_product(sums, load_strip(weights, channel * stride + left))
+                    if left:
+                        lanes = lanes + load(folded, channel * LANES)
+                    store(folded, channel * LANES, lanes)
+                    bits &= bits - 1
+            for left in range(0, width, LANES):
+                place = pattern * width + left
+                store(self.group_features, group * width + left, load(self.features, place))
+                # A channel that was skipped has an old number here, which its slope of 0 clears.
+                found = lane_sums(folded, left * LANES)
+                store(feature_deltas, place, load(feature_deltas, place) + found)
+        return count
 
-    def write_feature_deltas(self, weights: Floats, features: Floats, groups: int) -> None:
-        width, units, shares, out = self.width, self.units, self.shares, self.feature_deltas
-        apart = len(self.windows.groups) * self.stride
-        dense_cost = len(features) + TRANSPOSING_ROWS * width
-        if self.relu and _count_nonzero(features) < SPARSE_SHARE * dense_cost:
-            sampled_product(
-                shares, weights, out, features, (units, apart, width), (groups, width, units)
-            )
-            return
-        transpose_any(weights, self.transposed, (apart, width), (self.channels, units))
-        height = max(4, groups + groups % 2)  # a row left over would cost more than spare ones
-        strides = Strides(units, 1, width, 0, width)
-        matmul(shares, self.transposed, self.zeros, out, strides, (height, units, width))
-        apply_slope(out[: len(features)], features, self.relu)
-
-    def add_conv_gradient(self, patterns: IntRows, gradient: Floats) -> None:
-        deltas, width = self.feature_deltas, self.width
-        for group in range(len(patterns)):
-            _add_row(gradient, self.conv_biases, deltas, group * width, width)
+    def add_conv_gradient(self, gradient: Floats) -> None:
+        patterns, deltas, width = self.windows.patterns, self.feature_deltas, self.width
+        for pattern in range(self.windows.pattern_count):
+            _add_row(gradient, self.conv_biases, deltas, pattern * width, width)
             for word in range(2):
-                bits = patterns[group, word]
+                bits = patterns[pattern, word]
                 while bits:
                     term = word * WORD_BITS + lowest_bit(bits)
-                    _add_row(gradient, term * width, deltas, group * width, width)
+                    _add_row(gradient, term * width, deltas, pattern * width, width)
                     bits &= bits - 1

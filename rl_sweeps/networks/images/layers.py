@@ -22,6 +22,7 @@ class ImageLayers(Part):
     mlp: Mlp
     convs: IntRows  # for each: its start, width, channels, planes, padded planes and kernel
     start: int  # of the MLP in the parameters
+    grid_positions: int  # if the first dense layer's inputs lie by position; otherwise 0
     pass_rows: int
 
     def forward(self, parameters: Floats, inputs: ByteRows, outputs: DoubleRows) -> None:
@@ -58,4 +59,8 @@ class ImageLayers(Part):
             yield f"{2 * index}.weight", weights[:channels, :planes]
             yield f"{2 * index}.bias", biases[:channels]
         # Each convolution is followed by its activation, and the last by `Flatten`.
-        yield from self.mlp.named_views(flat[self.start :], first=2 * len(self.convs) + 1)
+        dense = self.mlp.named_views(flat[self.start :], first=2 * len(self.convs) + 1)
+        if self.grid_positions:
+            name, weights = next(dense)
+            yield name, weights.reshape(len(weights), self.grid_positions, -1).swapaxes(1, 2)
+        yield from dense
