@@ -10,6 +10,8 @@ defaults:
   - optional base/ranges@judge: ${env}  # a preset's range of returns, where none is built in
   - network: mlp
   - schedule: rounds
+  - optional base/kinds@_global_: null  # the defaults that suit the kind of learner, if any differ
+  - optional base/tasks@learner: ${env}  # a preset's values for whichever learner is chosen
   - learner: dqn
   - buffer: null  # uniform replay, unless a priority rule is named
   - seed: one

@@ -3,7 +3,7 @@ compiled: false    # use our compiled copy of the environment
 top_score: auto    # the best possible return; auto follows the id and the time limit, where known
 threshold: auto    # or, with no exact best, the return that counts as success; auto is Gymnasium's
 time_limit: null   # the agent's steps per episode; null keeps the environment's own
-actions: null      # the actions to choose from; a continuous environment needs this
+actions: null      # the actions to choose from; Q-learning needs this if they are continuous
 channels: null     # first or last, for an image whose shape does not show where its channels are
 wrappers: []       # dotted paths, or {_target_: path, argument: value}
 kwargs: {}         # for gymnasium.make

@@ -1,8 +1,8 @@
 # "paper" is Menezes et al., and "notebook" the code that they published.
-kind: dqn            # dqn, table or random
+kind: dqn            # dqn, table, sac, td3 or random
 backend: auto        # compiled or torch; auto takes the faster
 objective: dqn       # munchausen, quantile, categorical, or the path of your own target or loss
-params: {}           # the objective's numbers; see docs/objectives.md
+params: {}           # the numbers of the objective (docs/objectives.md), or of sac or td3
 gamma: 0.99          # discount per step (notebook)
 optimizer: adam      # adam (notebook), rmsprop or centred_rmsprop
 optimizer_eps: 1e-8  # added to its denominator (PyTorch's default)

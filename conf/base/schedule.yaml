@@ -14,6 +14,9 @@ epsilon:
   random_steps: 0     # ε is 1 for this many steps, whatever the decay
   delay: 0            # steps before the decay begins
   hold: 1             # a random action is held for 1 to this many steps, chosen uniformly
+noise:                # how sac and td3 explore; in the warm-up, they act at random
+  scale: 0.1          # td3's standard deviation, for actions from −1 to 1 (Fujimoto et al.)
+  correlation: 0      # with the step before
 tests: 10             # greedy tests of the final network (paper)
 test_episodes: 100    # per test (paper)
 eval_every: null      # steps between greedy evaluations in training; 5,000 if one is needed

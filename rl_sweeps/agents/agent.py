@@ -59,6 +59,7 @@ class Model(NamedTuple):
 
 class AgentRecipe(BaseRecipe):
     learns = True  # if not, the settings of replay and of updates are unused
+    continuous: bool | None = False  # whether its actions are; None if it takes either kind
     numbers_states = False  # it takes an observation as its state's number
 
     def slope_limit(self) -> float:

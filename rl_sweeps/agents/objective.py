@@ -1,14 +1,13 @@
 """What DQN asks of an objective: a target to move towards, and a loss on the distance from it."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from rl_sweeps.agents.params import ParamsRecipe
 from rl_sweeps.compiled import Part, optional
 from rl_sweeps.compiled.fields import DoubleRows, Ints
-from rl_sweeps.errors import UserError, did_you_mean
 from rl_sweeps.networks.network import Head
-from rl_sweeps.recipe import BaseRecipe
 from rl_sweeps.replay.batch import Batch
 from rl_sweeps.training.clock import Clock
 
@@ -53,10 +52,10 @@ class Objective(NamedTuple):
     loss: Loss
 
 
-class ObjectiveRecipe(BaseRecipe):
-    """Its numbers are those of `learner.params`, with the defaults in `defaults`."""
-
-    defaults: dict[str, Any] = {}
+class ObjectiveRecipe(ParamsRecipe):
+    @property
+    def owner(self) -> str:
+        return f"learner.objective={self.config.learner.objective}"
 
     @property
     def head(self) -> Head:
@@ -69,20 +68,6 @@ class ObjectiveRecipe(BaseRecipe):
     def slope_limit(self) -> float:
         """The size of error past which the loss gets no steeper."""
         return np.inf
-
-    def check(self) -> None:
-        learner = self.config.learner
-        for name in learner.params.keys() - self.defaults.keys():
-            raise UserError(
-                f"learner.objective={learner.objective} takes no learner.params.{name}."
-                + did_you_mean(name, self.defaults)
-            )
-        learner.params = {name: float(v) for name, v in (self.defaults | learner.params).items()}
-
-    def require(self, name: str, holds: bool, wanted: str) -> None:
-        if not holds:
-            value = self.config.learner.params[name]
-            raise UserError(f"learner.params.{name} is {value:g}, but must be {wanted}.")
 
     def used_keys(self) -> set[str]:
         return {"learner.params"}

@@ -26,8 +26,24 @@ class RandomAgent(Part, Agent):
         return {"epsilon": 1.0}
 
 
+class ContinuousRandomAgent(Part, Agent):
+    stream: Stream
+
+    def explore(self, lanes: Lanes) -> None:
+        self.perform(lanes, self.stream)
+
+    def perform(self, lanes: Lanes, stream: Stream) -> None:
+        for lane in range(len(lanes.actions)):
+            for i in range(lanes.actions.shape[1]):
+                lanes.actions[lane, i] = 2 * uniform(stream) - 1
+
+    @in_python
+    def series(self) -> dict[str, float]:
+        return {"epsilon": 1.0}
+
+
 class Recipe(AgentRecipe):
-    learns = False
+    learns, continuous = False, None
 
     def check(self) -> None:
         self.config.learner.backend = "compiled"
@@ -37,4 +53,6 @@ class Recipe(AgentRecipe):
 
     def build(self, clock: Clock, seed: int, compiled: bool = True) -> Model:
         stream = new_stream(derive_seed(seed, Use.EXPLORATION))
+        if self.spaces.continuous:
+            return Model(ContinuousRandomAgent(stream=stream), {}, "compiled")
         return Model(RandomAgent(stream=stream, actions=self.spaces.actions), {}, "compiled")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from rl_sweeps.config.section import Count, NotNegative, Positive, Section, Share
+from rl_sweeps.errors import UserError
 from rl_sweeps.recipe import recipe_named
 
 if TYPE_CHECKING:
@@ -34,3 +35,14 @@ class LearnerConfig(Section):
     @property
     def recipe(self) -> type["AgentRecipe"]:
         return recipe_named("rl_sweeps.agents", self.kind, "learner.kind")
+
+
+def wrong_learner(learner: LearnerConfig, actions_of: str, other_fix: str = "") -> UserError:
+    if learner.recipe.continuous:
+        need, fix = "continuous actions", "learner=dqn"
+    else:
+        need, fix = "a finite list of actions", "learner=sac or learner=td3"
+    return UserError(
+        f"learner.kind={learner.kind} needs {need}, unlike those of {actions_of}. "
+        f"Use {fix}{other_fix and ','}{other_fix}."
+    )

@@ -1,11 +1,12 @@
 """Random streams (SplitMix64), whose state is an array and so is cheap to pass and to save."""
 
+import math
 from enum import IntEnum
 from typing import Annotated
 
 import numpy as np
 
-from rl_sweeps.compiled.fields import Array
+from rl_sweeps.compiled.fields import Array, DoubleRows
 from rl_sweeps.compiled.kernels import kernel
 
 Stream = Annotated[np.ndarray, Array(np.uint64, 1)]
@@ -22,6 +23,7 @@ class Use(IntEnum):
     PERIODIC_EVALUATION = 5
     LARGE_BATCH = 6
     RULE = 7
+    POLICY = 8
 
 
 def derive_seed(seed: int, use: Use) -> int:
@@ -49,3 +51,21 @@ def uniform(stream: Stream) -> float:
 def below(stream: Stream, limit: int) -> int:
     """The stream's next whole number in [0, limit)."""
     return int(uniform(stream) * limit)
+
+
+@kernel
+def fill_normal(stream: Stream, rows: DoubleRows) -> None:
+    """With standard normal numbers, two at a time, by Marsaglia's polar method."""
+    spare, has_spare = 0.0, False
+    for row in range(len(rows)):
+        for i in range(rows.shape[1]):
+            if has_spare:
+                rows[row, i] = spare
+            else:
+                x = y = square = 0.0
+                while not 0 < square < 1:
+                    x, y = 2 * uniform(stream) - 1, 2 * uniform(stream) - 1
+                    square = x * x + y * y
+                scale = math.sqrt(-2 * math.log(square) / square)
+                rows[row, i], spare = x * scale, y * scale
+            has_spare = not has_spare

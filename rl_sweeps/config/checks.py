@@ -16,12 +16,13 @@ class Checker:
 
     def __init__(self) -> None:
         self.read: set[str] = set()
-        self.spaces: dict[tuple[str, bool], Spaces] = {}
+        self.spaces: dict[tuple[str, bool, bool | None], Spaces] = {}
 
     def __call__(self, values: dict[str, Any]) -> Setting:
         config = parse(Config, values)
         self._read_once(interpreted_paths(config))
-        key = config.env.model_dump_json(), config.learner.recipe.numbers_states
+        agent = config.learner.recipe
+        key = config.env.model_dump_json(), agent.numbers_states, agent.continuous
         spaces = self.spaces[key] = self.spaces.get(key) or check_env(config)
         setting = Setting(config, spaces, sources={})
         compiled_code = setting.compiled_code

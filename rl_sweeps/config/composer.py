@@ -138,10 +138,12 @@ class Composer:
         """What the files say, given the option chosen for some groups."""
         chosen = [self._choose(group, option) for group, option in sorted(options.items())]
         tree = self._compose("config", *chosen)
-        launcher = tree["hydra"]["choices"]["hydra/launcher"]
-        if launcher == "basic":
-            return tree
-        return self._compose("config", *chosen, f"base/launcher@hydra.launcher={launcher}")
+        if (launcher := tree["hydra"]["choices"]["hydra/launcher"]) != "basic":
+            chosen.append(f"base/launcher@hydra.launcher={launcher}")
+        kind = isinstance(tree["learner"], dict) and tree["learner"].get("kind")
+        if kind in self.options("base/kinds"):
+            chosen.append(f"base/kinds@_global_={kind}")
+        return self._compose("config", *chosen)
 
     def base_values(self, section: str) -> dict[str, Any]:
         return flatten(self._compose(f"base/{section}")["base"], f"{section}.")

@@ -11,6 +11,7 @@ from rl_sweeps.envs.acrobot import Acrobot
 from rl_sweeps.envs.cartpole import CartPole
 from rl_sweeps.envs.lanes import Env, Lanes, new_lanes
 from rl_sweeps.envs.mountain_car import MountainCar
+from rl_sweeps.envs.pendulum import Pendulum
 from rl_sweeps.envs.spaces import Spaces
 
 
@@ -31,6 +32,8 @@ PHYSICS: dict[str, Physics] = {
     "CartPole-v1": CartPole(),
     "Acrobot-v1": Acrobot(),
     "MountainCar-v0": MountainCar(),
+    "MountainCarContinuous-v0": MountainCar(continuous=True),
+    "Pendulum-v1": Pendulum(),
 }
 
 

@@ -35,6 +35,8 @@ FACTS = {
     "Acrobot-v1": Facts(_racing_to_a_goal(-100), rewards=(-1, 0)),
     "MountainCar-v0": Facts(_racing_to_a_goal(-110), rewards=(-1, 0)),
     "LunarLander-v3": Facts(lambda _: Scores(threshold=200)),
+    "LunarLanderContinuous-v3": Facts(lambda _: Scores(threshold=200)),
+    "MountainCarContinuous-v0": Facts(lambda limit: Scores((-0.1 * limit, 100), threshold=90)),
     "FrozenLake-v1": Facts(lambda _: Scores((0, 1), top_score=1), ("reward_schedule",)),
     "CliffWalking-v1": Facts(lambda limit: Scores(top_score=-min(limit, 13))),  # the shortest path
     # The range can be undercut, by a car that leaves the field.

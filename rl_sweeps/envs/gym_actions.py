@@ -1,4 +1,4 @@
-"""Lists the actions of a Gymnasium space, so that an agent can choose one by its index."""
+"""Turns an agent's choice into a member of a Gymnasium action space."""
 
 import copy
 import math
@@ -8,15 +8,79 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from rl_sweeps.agents.settings import wrong_learner
+from rl_sweeps.config.schema import Config
 from rl_sweeps.envs.unfit import Unfit, shown
 from rl_sweeps.errors import UserError
 
 MAX_ACTIONS = 4096
+UNBOUNDED = 1e30  # environments often write the largest float for no bound at all
 
 
-def action_list(space: spaces.Space[Any], listed: list[Any] | None) -> list[Any]:
+class Listed:
+    """A choice is an index in a list."""
+
+    def __init__(self, actions: list[Any]) -> None:
+        self.actions, self.count = actions, len(actions)
+        # The quickest way to copy these. An environment may edit the action that it is handed.
+        self.copy: Callable[[Any], Any] = copy.deepcopy
+        if all(type(action) is int for action in actions):
+            self.copy = int
+        elif all(isinstance(action, np.ndarray) for action in actions):
+            self.copy = np.ndarray.copy
+
+    def member(self, choice: int) -> Any:
+        return self.copy(self.actions[choice])
+
+
+class Stretched:
+    """A choice is a list of numbers from −1 to 1, which stand for the bounds of a box."""
+
+    def __init__(self, box: spaces.Box) -> None:
+        self.bounds = list(zip(box.low.ravel().tolist(), box.high.ravel().tolist(), strict=True))
+        self.shape, self.dtype, self.count = box.shape, box.dtype, len(self.bounds)
+
+    def member(self, choice: list[float]) -> np.ndarray:
+        # For so few numbers, Python's arithmetic is quicker than NumPy's.
+        numbers = [
+            min(max((1 - x) / 2 * low + (1 + x) / 2 * high, low), high)
+            for x, (low, high) in zip(choice, self.bounds, strict=True)
+        ]
+        return np.array(numbers, self.dtype).reshape(self.shape)
+
+
+def actions_of(space: spaces.Space[Any], config: Config) -> Listed | Stretched:
+    learner, listed = config.learner, config.env.actions
+    is_continuous = isinstance(space, spaces.Box) and np.issubdtype(space.dtype, np.floating)
+    if learner.recipe.continuous:
+        if not is_continuous:
+            raise wrong_learner(learner, f"this environment, {space}")
+        if listed is not None:
+            raise wrong_learner(learner, "env.actions", " or set env.actions=null")
     if listed is not None:
-        return [_member(space, action) for action in listed]
+        return Listed([_member(space, action) for action in listed])
+    if not is_continuous:
+        return Listed(_every_action(space))
+    if learner.recipe.continuous is False:
+        fix = " or list some in env.actions, such as env.actions=[[-1],[0],[1]]"
+        raise wrong_learner(learner, f"this environment, {space}", fix)
+    return _stretched(space, config)  # type: ignore[arg-type]
+
+
+def _stretched(box: spaces.Box, config: Config) -> Stretched:
+    if config.env.mask:
+        raise UserError("env.mask is for a list of actions, and these are continuous.")
+    if not 1 <= box.low.size <= MAX_ACTIONS:
+        raise UserError(f"An action must have from 1 to {MAX_ACTIONS:,} numbers, unlike {box}.")
+    if not (np.abs([box.low, box.high]).astype(float) < UNBOUNDED).all():
+        raise UserError(
+            f"Continuous actions need bounds, and this environment has {box}. Give its "
+            "action_space finite ones, in its own code or by a wrapper in env.wrappers."
+        )
+    return Stretched(box)
+
+
+def _every_action(space: spaces.Space[Any]) -> list[Any]:
     if isinstance(space, spaces.Discrete) and space.n <= MAX_ACTIONS:
         return list(range(space.start, space.start + space.n))
     if (
@@ -29,15 +93,6 @@ def action_list(space: spaces.Space[Any], listed: list[Any] | None) -> list[Any]
         f"Q-learning needs a finite list of actions, and this environment has {space}. "
         "List some in env.actions, such as env.actions=[[-1],[0],[1]]."
     )
-
-
-def action_copier(actions: list[Any]) -> Callable[[Any], Any]:
-    """The quickest way to copy these. An environment may edit the action that it is handed."""
-    if all(type(action) is int for action in actions):
-        return int
-    if all(isinstance(action, np.ndarray) for action in actions):
-        return np.ndarray.copy
-    return copy.deepcopy
 
 
 def _member(space: spaces.Space[Any], action: Any) -> Any:

@@ -1,6 +1,6 @@
 """Any Gymnasium environment, in lanes, as the loop expects."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from rl_sweeps.config.schema import Config
 from rl_sweeps.envs.generators import seed_generators
-from rl_sweeps.envs.gym_actions import action_copier, action_list, mask_reader
+from rl_sweeps.envs.gym_actions import Listed, Stretched, actions_of, mask_reader
 from rl_sweeps.envs.gym_making import declared_limit, make_env
 from rl_sweeps.envs.gym_observations import (
     Writer,
@@ -26,6 +26,8 @@ from rl_sweeps.errors import UserError
 
 SEEDS = 2**31  # simulators often keep a seed in a 32-bit integer
 
+Choice = int | list[float]
+
 
 @dataclass(slots=True)
 class Episode:
@@ -33,7 +35,7 @@ class Episode:
 
     seed: int
     first_statistics: Arrays
-    actions: list[int] = field(default_factory=list)
+    actions: list[Choice] = field(default_factory=list)
     score: float = 0.0
     reward: float = 0.0
     over: bool = False
@@ -55,15 +57,16 @@ class GymEnv:
         for lane, env in enumerate(self.envs):
             env.unwrapped.action_space.seed((seed + 2 * lane) % SEEDS)
             env.unwrapped.observation_space.seed((seed + 2 * lane + 1) % SEEDS)
-        self.actions = action_list(self.envs[0].action_space, config.env.actions)
-        self.copy_action = action_copier(self.actions)
+        self.actions = actions_of(self.envs[0].action_space, config)
+        self.member: Callable[[Any], Any] = self.actions.member
         self.time_limit = config.env.time_limit or declared_limit(self.envs[0], config.env.id)
         self.spaces, self.write = self._read_spaces()
         self.observations, self.rewards = self.spaces.rows(lanes), np.zeros(lanes)
         self.rows, self.legal = list(self.observations), self.spaces.legal_rows(lanes)
-        self.read_mask = config.env.mask and mask_reader(
-            config.env.mask, self.envs[0].action_space, self.actions
-        )
+        self.read_mask = None
+        if config.env.mask and isinstance(self.actions, Listed):
+            space, listed = self.envs[0].action_space, self.actions.actions
+            self.read_mask = mask_reader(config.env.mask, space, listed)
         self.statistics = [Statistics(env) for env in self.envs]
         self.episodes = [Episode(0, {}) for _ in range(lanes)]
         self.lost_lanes: list[int] = []  # whose episodes the last restore could not repeat
@@ -86,7 +89,8 @@ class GymEnv:
             shape = (features,)
         masked = self.config.env.mask is not None
         boolean = len(shape) == 3 and space.dtype == np.bool_
-        return Spaces(shape, len(self.actions), self.time_limit, states, masked, boolean), write
+        count, continuous = self.actions.count, isinstance(self.actions, Stretched)
+        return Spaces(shape, count, self.time_limit, states, masked, boolean, continuous), write
 
     def is_image(self, space: Any) -> bool:
         return is_image(space)
@@ -108,10 +112,10 @@ class GymEnv:
         except Unfit as unfit:
             raise Unfit(f"{unfit} (at the reset with seed {seed})") from None
 
-    def step(self, lane: int, action: int) -> tuple[float, bool, bool]:
+    def step(self, lane: int, action: Choice) -> tuple[float, bool, bool]:
         episode, scorer = self.episodes[lane], self.scorers[lane]
         episode.actions.append(action)
-        age, chosen = len(episode.actions), self.copy_action(self.actions[action])
+        age, chosen = len(episode.actions), self.member(action)
         try:
             observation, reward, terminated, truncated, info = self.envs[lane].step(chosen)
             reward = number(reward, "the reward")
@@ -154,7 +158,7 @@ class GymEnv:
     def snapshot(self) -> dict[str, Any]:
         saved: dict[str, Any] = {"observations": self.observations, "legal": self.legal}
         for lane, episode in enumerate(self.episodes):
-            saved[f"history{lane}"] = [episode.seed, *episode.actions]
+            saved[f"seed{lane}"], saved[f"actions{lane}"] = episode.seed, episode.actions
             saved[f"outcome{lane}"] = episode.outcome
             for key, latest in self.statistics[lane].read().items():
                 saved[f"first{lane}:{key}"] = episode.first_statistics[key]
@@ -170,7 +174,7 @@ class GymEnv:
         for lane, statistics in enumerate(self.statistics):
             statistics.write({key: saved[f"first{lane}:{key}"] for key in statistics.places})
             repeated = (
-                self._replay(lane, *saved[f"history{lane}"].tolist())
+                self._replay(lane, saved[f"seed{lane}"].item(), saved[f"actions{lane}"].tolist())
                 and self.episodes[lane].outcome == saved[f"outcome{lane}"].tolist()
                 and np.array_equal(self.rows[lane], observations[lane])
                 and np.array_equal(self.legal[lane], saved["legal"][lane])
@@ -179,7 +183,7 @@ class GymEnv:
                 self.lost_lanes.append(lane)
             statistics.write({key: saved[f"latest{lane}:{key}"] for key in statistics.places})
 
-    def _replay(self, lane: int, seed: int, *actions: int) -> bool:
+    def _replay(self, lane: int, seed: int, actions: list[Choice]) -> bool:
         """Whether the environment took all the actions."""
         try:
             self.reset(lane, seed)

@@ -14,7 +14,7 @@ class Lanes(Part):
 
     observations: ByteRows  # the bytes of `Spaces.rows`
     legal: FlagRows  # the actions allowed there, at least one. No columns without a mask
-    actions: FloatRows  # the agent's choice. A discrete action is one number, its index
+    actions: FloatRows  # the agent's choice: an index, or numbers from −1 to 1
     rewards: Doubles  # of the last step, to learn from
 
 
@@ -49,8 +49,11 @@ class HostedEnv:
             rewards=env.rewards,
         )
         self.reset, self.action_in = env.reset, self.lanes.actions.item
+        self.continuous = env.spaces.continuous
 
     def step(self, lane: int) -> tuple[float, bool, bool]:
+        if self.continuous:
+            return self.env.step(lane, self.lanes.actions[lane].tolist())
         return self.env.step(lane, int(self.action_in(lane)))
 
 

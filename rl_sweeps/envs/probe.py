@@ -14,7 +14,7 @@ import numpy as np
 
 from rl_sweeps.config.schema import Config
 from rl_sweeps.envs.generators import generators_kept
-from rl_sweeps.envs.gym_env import SEEDS, GymEnv
+from rl_sweeps.envs.gym_env import SEEDS, Choice, GymEnv
 from rl_sweeps.envs.spaces import Spaces
 from rl_sweeps.envs.unfit import Unfit
 from rl_sweeps.errors import UserError, one_line
@@ -129,7 +129,9 @@ def _explore(env: GymEnv) -> Spaces:
     )
 
 
-def _legal_action(env: GymEnv, turn: int) -> int:
+def _legal_action(env: GymEnv, turn: int) -> Choice:
+    if env.spaces.continuous:
+        return np.sin(turn + np.arange(env.spaces.actions)).tolist()
     choices = np.flatnonzero(env.legal[0]) if env.spaces.masked else range(env.spaces.actions)
     return int(choices[turn % len(choices)])
 

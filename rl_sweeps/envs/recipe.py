@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any
 
+from rl_sweeps.agents.settings import wrong_learner
 from rl_sweeps.config.schema import Config
 from rl_sweeps.envs.facts import FACTS, Scores, known_scores
 from rl_sweeps.envs.settings import EnvConfig
@@ -27,7 +28,10 @@ def check_env(config: Config) -> Spaces:
         raise UserError(
             f"learner.kind={config.learner.kind} needs discrete observations, which {env.id} lacks."
         )
-    spaces = COMPILED_SPACES[env.id]
+    spaces, learner = COMPILED_SPACES[env.id], config.learner
+    if learner.recipe.continuous not in (None, spaces.continuous):
+        fix = " or set env.compiled=false and list some in env.actions" if spaces.continuous else ""
+        raise wrong_learner(learner, env.id, fix)
     return dataclasses.replace(spaces, time_limit=env.time_limit or spaces.time_limit)
 
 

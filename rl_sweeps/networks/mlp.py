@@ -157,16 +157,20 @@ class Mlp(Part):
                 sums[width * stride + output] += delta[row * width + output]
 
     def write_input_slopes(self, parameters: Floats, input_slopes: DoubleRows) -> None:
-        layer = self.layers[0]
-        is_head = len(self.layers) == 1
-        per_input, per_output = (1, layer["input_stride"]) if is_head else (layer["stride"], 1)
-        for row in range(len(input_slopes)):
-            delta = self.deltas[layer["write"] + row * layer["stride"] :]
-            for feature in range(layer["fan_in"]):
-                slope = 0.0
-                for output in range(layer["fan_out"]):
-                    slope += delta[output] * parameters[feature * per_input + output * per_output]
-                input_slopes[row, feature] = slope * self.scaling[1, feature]
+        layer, (rows, columns) = self.layers[0], input_slopes.shape
+        deltas, stride = self.deltas[layer["write"] :], layer["stride"]
+        for column in range(columns):
+            feature = layer["fan_in"] - columns + column
+            gain = self.scaling[1, feature]
+            for row in range(rows):
+                if len(self.layers) > 1:
+                    slope = one_dot(deltas, row * stride, parameters[feature * stride :], stride)[0]
+                else:  # a head's weights lie by output
+                    slope = np.float32(0)
+                    for output in range(layer["fan_out"]):
+                        weight = parameters[output * layer["input_stride"] + feature]
+                        slope += deltas[row * stride + output] * weight
+                input_slopes[row, column] = slope * gain
 
     @in_python
     def named_views(self, flat: np.ndarray, first: int = 0) -> Iterator[tuple[str, np.ndarray]]:

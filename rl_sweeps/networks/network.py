@@ -31,7 +31,7 @@ class Network(Protocol):
         """Add the last LEARNING pass's gradient, given ∂loss/∂outputs."""
 
     def backward_to_inputs(self, slopes: DoubleRows, input_slopes: DoubleRows) -> None:
-        """Write that pass's ∂loss/∂inputs instead, and leave the gradient alone."""
+        """Write ∂loss/∂inputs instead, for as many of the last inputs as there are columns."""
 
     def descend(self, lr: float) -> None:
         """Take one step along the gradient, and clear it."""

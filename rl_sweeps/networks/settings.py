@@ -12,6 +12,7 @@ class NetworkConfig(Section):
     activation: Literal["tanh", "relu"]
     dueling: bool = False
     convs: list[tuple[Width, Width, Width, Natural]] = []
+    features: Width = 64
     input_centre: float | list[float] = 0.0
     input_scale: Positive | list[Positive] | None = None
     module: str | None = None

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from rl_sweeps.config.section import Count, Natural, Positive, Section, Share, Width
+from rl_sweeps.config.section import Count, Natural, NotNegative, Positive, Section, Share, Width
 
 
 class EpsilonConfig(Section):
@@ -18,6 +18,11 @@ class EpsilonConfig(Section):
     hold: Count = 1
 
 
+class NoiseConfig(Section):
+    scale: NotNegative = 0.1
+    correlation: Annotated[float, Field(ge=0, lt=1)] = 0.0
+
+
 class ScheduleConfig(Section):
     episodes: Count | None = None
     steps: Count | None = None
@@ -26,6 +31,7 @@ class ScheduleConfig(Section):
     update_every: Count
     updates: Count
     epsilon: EpsilonConfig
+    noise: NoiseConfig = NoiseConfig()
     tests: Annotated[int, Field(ge=1, le=1000)]
     test_episodes: Width
     eval_every: Count | None = None

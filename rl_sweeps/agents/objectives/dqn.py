@@ -16,6 +16,11 @@ def huber(error: float, limit: float) -> tuple[float, float]:
     return slope * (error - 0.5 * slope), slope
 
 
+@kernel(forceinline=True)
+def td_loss(error: float, squared: bool) -> tuple[float, float]:
+    return (error * error, 2.0 * error) if squared else huber(error, 1.0)
+
+
 class Bellman(Part, Target):
     """r + γ·Q(s′, a′), for each atom of the best next action."""
 
@@ -36,7 +41,7 @@ class TdLoss(Part, Loss):
         for i in range(first, end):
             action = int(batch.a_tm1[i, 0])
             error = estimates.targets[i, 0] - outputs[i, action]
-            loss, slope = (error * error, 2.0 * error) if self.squared else huber(error, 1.0)
+            loss, slope = td_loss(error, self.squared)
             batch.q_values[i], batch.errors[i], batch.losses[i] = outputs[i, action], error, loss
             estimates.slopes[i, action] = -batch.share(i) * slope
 

@@ -90,7 +90,7 @@ class TorchNetwork(Network):
         """Repeats the pass, so that those which never need this do not pay for it."""
         rows = self._tensor(self.learning_rows).requires_grad_()
         [found] = torch.autograd.grad(self.online(self._scaled(rows)), rows, self._tensor(slopes))
-        input_slopes[:] = found.numpy(force=True)
+        input_slopes[:] = found.numpy(force=True)[:, -input_slopes.shape[1] :]
 
     def descend(self, lr: float) -> None:
         self.optimiser.step(lr)

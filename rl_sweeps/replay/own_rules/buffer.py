@@ -41,6 +41,7 @@ class Buffer(Part):
     _stale_count: Unsaved[Variable[int]] = 0
     _prioritised: bool
     _pixels: bool
+    _continuous: bool
 
     def size(self) -> int:
         return self._storage.size
@@ -151,7 +152,17 @@ class Buffer(Part):
 
     @allocating
     def actions(self, slots: Slots) -> Any:
+        if self._continuous:
+            raise ValueError("these actions are continuous: ask for action_vectors instead")
         return like(slots, _taken(self._storage.actions[:, 0], self._all_checked(slots), 0))
+
+    @allocating
+    def action_vectors(self, slots: Slots) -> Any:
+        checked, stored = self._all_checked(slots), self._storage.actions
+        values = np.empty((len(checked), stored.shape[1]))
+        for i in range(len(checked)):
+            copy(stored[checked[i]], values[i])
+        return like(slots, values)
 
     @allocating
     def ages(self, slots: Slots) -> Any:

@@ -131,4 +131,5 @@ def _new_buffer(recipe: RuleRecipe, around: Surroundings) -> Buffer:
         _stale=np.zeros(slots, np.int64),
         _prioritised=around.prioritised,
         _pixels=recipe.spaces.pixels,
+        _continuous=recipe.spaces.continuous,
     )

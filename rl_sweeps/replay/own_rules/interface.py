@@ -5,7 +5,7 @@ The expressions are those of a caller from `plugins/calls.py`.
 
 from typing import NamedTuple
 
-STORED = ("rewards", "ages", "replays", "priorities", "terminals", "actions")
+STORED = ("rewards", "ages", "replays", "priorities", "terminals", "actions", "action_vectors")
 OF_A_BATCH = {name: f"self.buffer.{name}(batch.slots[: batch.filled])" for name in STORED} | {
     "q_values": "copied(batch.q_values, batch.filled)",
     "states": "self.buffer._numbers(batch.s_tm1[: batch.filled])",

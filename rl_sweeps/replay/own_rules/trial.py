@@ -66,7 +66,10 @@ def _exercise(replay: Replay, spaces: Spaces, clock: Clock, steps: int) -> None:
 
     for count in (steps, sum(EPISODE_LENGTHS)):
         for position, length in itertools.islice(places, count):
-            lanes.actions[0] = random.integers(spaces.actions)
+            if spaces.continuous:
+                lanes.actions[0] = random.uniform(-1, 1, spaces.actions)
+            else:
+                lanes.actions[0] = random.integers(spaces.actions)
             storage.begin(lanes, 0)
             observation[0] = random.integers(spaces.states or 2, size=spaces.features)
             last, reward = position == length - 1, float(random.integers(2))

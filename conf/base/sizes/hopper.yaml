@@ -1,0 +1,3 @@
+# Ours.
+capacity: 1000000
+batch_size: 96

@@ -1,0 +1,3 @@
+# Ours.
+capacity: 200000
+batch_size: 96

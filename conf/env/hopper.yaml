@@ -1,0 +1,8 @@
+# @package _global_
+# MuJoCo's Hopper, with the true rewards.
+defaults:
+  - override /network: hopper
+  - override /schedule: hopper
+  - override /learner: td3
+env:
+  id: Hopper-v5

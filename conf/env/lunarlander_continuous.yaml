@@ -1,0 +1,8 @@
+# @package _global_
+# LunarLander with continuous engines, and the true rewards.
+defaults:
+  - override /network: lunarlander_continuous
+  - override /schedule: lunarlander_continuous
+  - override /learner: sac
+env:
+  id: LunarLanderContinuous-v3

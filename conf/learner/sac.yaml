@@ -1,0 +1,2 @@
+# Haarnoja et al., "Soft Actor-Critic Algorithms and Applications".
+kind: sac

@@ -1,0 +1,3 @@
+# Ours.
+hidden: [128, 128]
+activation: relu

@@ -1,0 +1,1 @@
+"""What SAC and TD3 share: an actor, two critics, and an encoder for images."""
