@@ -7,7 +7,16 @@ import tempfile
 from tabulate import tabulate
 from tqdm import tqdm
 
-from benchmarks.cases import analysis, carracing, minatar, plugins, presets, sweeps, training
+from benchmarks.cases import (
+    analysis,
+    carracing,
+    continuous,
+    minatar,
+    plugins,
+    presets,
+    sweeps,
+    training,
+)
 from benchmarks.racing import sgemm_rate
 from rl_sweeps.training.machine import cpu_model
 
@@ -18,7 +27,7 @@ CASES = {
         *(training.capacities, training.environments, training.learners, training.evaluation),
         *(plugins.named_arrays, plugins.objectives, plugins.edits),
         *(carracing.simulator, carracing.cnn, carracing.pixels, carracing.gpu),
-        *(minatar.minatar, minatar.minatar_memory),
+        *(minatar.minatar, minatar.minatar_memory, continuous.sac),
         *(presets.presets, sweeps.starts, sweeps.scaling, sweeps.overhead, sweeps.extras),
         *(sweeps.interrupt, analysis.analysis),
     )

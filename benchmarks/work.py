@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 SIZES = {"CartPole-v1": (4, 2), "Acrobot-v1": (6, 3), "MountainCar-v0": (2, 3)}
-SIZES |= {"LunarLander-v3": (8, 4)}  # inputs and actions
+SIZES |= {"LunarLander-v3": (8, 4), "Pendulum-v1": (3, 1)}  # inputs and actions
 
 
 class Work(NamedTuple):
@@ -20,6 +20,7 @@ class Work(NamedTuple):
     updates: int = 10
     target_period: int | None = None  # steps between hard copies; None is a soft update
     double: bool = False
+    learner: str = "dqn"  # or sac
     buffer: str = "uniform"
     experiment: str | None = None  # with `env` as a preset's name, in place of all the above
     overrides: tuple[str, ...] = ()  # for rl_sweeps alone
@@ -28,8 +29,14 @@ class Work(NamedTuple):
     def flops(self) -> float:
         """A step's matrix products, as written in a textbook."""
         inputs, actions = SIZES[self.env]
-        layers = [2 * a * b for a, b in pairwise([inputs, self.width, self.width, actions])]
+        layers = self._layers(inputs, 2 * actions if self.learner == "sac" else actions)
         if self.task == "evaluate":
             return sum(layers)
         update = (4 + self.double) * sum(layers) - layers[0]
+        if self.learner == "sac":  # each critic also takes the actor's slopes back to its inputs
+            critic = self._layers(inputs + actions, 1)
+            update += 2 * (6 * sum(critic) - critic[0])
         return sum(layers) + update * self.batch * self.updates / self.update_every
+
+    def _layers(self, inputs: int, outputs: int) -> list[int]:
+        return [2 * a * b for a, b in pairwise([inputs, self.width, self.width, outputs])]

@@ -29,8 +29,10 @@ def _overrides(work: Work) -> list[str]:
         "schedule.steps": 10**12,
         "schedule.update_every": work.update_every,
         "schedule.updates": work.updates,
-        "learner.double": work.double,
+        "learner": work.learner,
     }
+    if work.double:
+        values["learner.double"] = True
     if work.target_period:
         values |= {"learner.target": "hard", "learner.target_period": work.target_period}
     if work.capacity >= FILLED_FIRST:

@@ -79,7 +79,8 @@ def add_scaled(_: Any, sums: Any, factor: Any, numbers: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         scale = emit_broadcast(builder, args[1])
         pairs = zip(*(cgutils.unpack_tuple(builder, args[i]) for i in (2, 0)), strict=True)
-        return cgutils.pack_array(builder, [emit_multiply_add(builder, scale, *p) for p in pairs])
+        updated = [emit_multiply_add(builder, scale, number, total) for number, total in pairs]
+        return cgutils.pack_array(builder, updated)
 
     return sums(sums, types.float32, sums), generate
 

@@ -92,3 +92,28 @@ def test_start_states_are_uniform_and_unrelated_across_consecutive_seeds():
     assert stats.kstest(env.states.ravel(), stats.uniform(-0.05, 0.1).cdf).pvalue > 0.001
     pairs = np.hstack([env.states[1:], env.states[:-1]])
     assert np.abs(np.corrcoef(pairs.T) - np.eye(8)).max() < 0.07
+
+
+@pytest.mark.parametrize(("env_id", "most"), [("Pendulum-v1", 2), ("MountainCarContinuous-v0", 1)])
+def test_the_continuous_tasks_equal_gymnasium_step_for_step(env_id, most):
+    ours, theirs = control_env(env_id, COMPILED_SPACES[env_id], 300), gymnasium.make(env_id)
+    random, starts, endings = np.random.default_rng(0), [], set()
+    for lane in range(300):
+        ours.reset(lane, lane)
+        theirs.reset(seed=lane)
+        starts.append(theirs.unwrapped.state)
+    assert stats.ks_2samp(ours.states, starts).pvalue.min() > 0.001
+    for lane in range(4):
+        theirs.reset()
+        ending = [False]
+        while not any(ending):
+            theirs.unwrapped.state = ours.states[lane].copy()
+            pumping = np.sign(ours.states[lane, 1]) * (lane % 2)
+            action = np.float32(0.7 * pumping + 0.3 * random.uniform(-1, 1))
+            observation, reward, *ending, _ = theirs.step(np.array([most * action]))
+            assert step(ours, lane, action) == (pytest.approx(reward, abs=1e-6), *ending)
+            np.testing.assert_allclose(
+                ours.lanes.observations.view("f")[lane], observation, atol=1e-6
+            )
+        endings.add(tuple(ending))
+    assert len(endings) == (1 if env_id == "Pendulum-v1" else 2)

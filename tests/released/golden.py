@@ -39,6 +39,8 @@ CASES = [
     "env=carracing env.time_limit=10 schedule.steps=48 schedule.envs=2",
     "env=carracing env.time_limit=10 schedule.steps=48 schedule.envs=2 learner.backend=torch",
     "learner.optimizer=centred_rmsprop",
+    "env=gym env.id=Pendulum-v1 learner=sac",
+    "env=gym env.id=Pendulum-v1 env.compiled=true learner=td3 schedule.noise.correlation=0.5",
 ]
 
 

@@ -14,6 +14,7 @@ from tests.training.running import attempt, job
 GUESS = "env=gym env.id=habits:Guess-v0 schedule.steps=500 schedule.eval_every=99"
 NORMALISED = "gymnasium.wrappers.NormalizeObservation,gymnasium.wrappers.NormalizeReward"
 PIXELS = "network.convs=[[4,8,8,0]] env.time_limit=12 schedule.steps=90 schedule.updates=1"
+HOVER = "env=lunarlander_continuous schedule.steps=400 schedule.warmup=20 env.time_limit=150"
 CASES = {
     "compiled": "buffer=per_trajectory env.top_score=15 learner.n_step=3 learner.target=hard",
     "as run": "buffer=as_run/per_index buffer.large_batch=2",
@@ -28,6 +29,8 @@ CASES = {
     "own network": "network.module=toy_networks.Noisy schedule.steps=200 learner.optimizer=rmsprop",
     "CarRacing": f"experiment=carracing_paper {PIXELS} learner.optimizer=adam schedule.envs=2",
     "statistics": f"{GUESS} env.wrappers=[{NORMALISED}] schedule.envs=2 schedule.keep_best=true",
+    "sac": "env=pendulum buffer=laber learner.n_step=3 schedule.noise.correlation=0.5",
+    "td3": f"{HOVER} learner=td3 learner.backend=torch buffer=relo schedule.envs=2",
     "NumPy's generator": f"{GUESS} env.kwargs.source=numpy",
 }
 

@@ -227,3 +227,11 @@ def vector_target(reward, next_q):
 
 def undefined_loss(error):
     return np.log(error)
+
+
+def effort(errors, action_vectors):
+    return np.abs(action_vectors).sum(1)
+
+
+def by_action(errors, actions):
+    return 1.0 + actions

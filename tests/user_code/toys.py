@@ -97,6 +97,29 @@ class Guarded(gymnasium.Env):
         return observation, -1.0, False, False, info
 
 
+class Aim(gymnasium.Env):
+    """Two cells in turn, each with its best action. That pays 1, and others less with distance."""
+
+    BEST = np.array([[0.8, 0.0], [0.3, 20.0]])
+
+    def __init__(self, observation="box", endless=False, high=30):
+        self.observation_space, self.observe = OBSERVATIONS[observation]
+        self.action_space = spaces.Box(np.float32([0, -10]), np.float32([1, high]))
+        self.endless = endless
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.cell = 0
+        return self.observe(0), {}
+
+    def step(self, action):
+        assert action in self.action_space
+        miss = (action - self.BEST[self.cell]) / [0.5, 20]
+        self.cell = 1 - self.cell
+        over = self.cell == 0 and not self.endless
+        return self.observe(self.cell), 1 - miss @ miss, over, False, {}
+
+
 class Trouble(gymnasium.Wrapper):
     """Misbehaves on its 90th step, for as long as a file named after `how` exists."""
 
@@ -135,3 +158,4 @@ gymnasium.register("Lottery-v0", entry_point="toys:Lottery", max_episode_steps=2
 gymnasium.register("Guarded-v0", entry_point="toys:Guarded", max_episode_steps=20)
 gymnasium.register("Corridor-v0", entry_point="toys:Corridor", max_episode_steps=4)
 gymnasium.register("Unlimited-v0", entry_point="toys:Corridor")
+gymnasium.register("Aim-v0", entry_point="toys:Aim", max_episode_steps=2)
