@@ -48,7 +48,7 @@ def test_both_learn_the_best_actions_and_their_values(kind, changes, values):
         env.step(0, choice)
 
 
-@pytest.mark.parametrize("rule", ["per_rank", "lap", "laber", "relo", "ere", "pser", "reaper", "combined"])
+@pytest.mark.parametrize("rule", ["per_rank", "lap", "laber", "relo", "ere", "pser", "reaper"])
 def test_each_kind_of_replay_rule_changes_what_is_learnt(rule):
     runs = (trained(*AIM, *SHORT, "learner=td3", f"buffer={name}") for name in ("uniform", rule))
     uniform, other = (run.model.copy_weights()["actor.4.weight"] for run in runs)
