@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,8 @@ from rl_sweeps.presets import CONF
 SECTIONS = ("env", "network", "schedule", "learner", "buffer")  # in their order of precedence
 GROUPS = (*SECTIONS, "seed", "experiment")
 
+Compositions = dict[tuple[str | None, ...], dict[str, Any]]  # by config name and overrides
+
 
 def is_group(key: str) -> bool:
     return key in GROUPS or key.startswith("hydra/")
@@ -51,6 +53,12 @@ def _hydra_settings(hydra: dict[str, Any]) -> dict[str, Any]:
     return {k: v for k, v in flatten(hydra, "hydra.").items() if not k.startswith(own)}
 
 
+@lru_cache(maxsize=1)
+def _built_in_compositions(contents: tuple[tuple[Path, bytes], ...]) -> Compositions:
+    """Hydra is slow, so a program's sweeps share these until one of the files changes."""
+    return {}
+
+
 class Composer:
     """Reads each combination of files once, so edits during a sweep do not reach it."""
 
@@ -69,7 +77,10 @@ class Composer:
         self.parser = OverridesParser.create(config_loader=self.loader)
         self._read = cache(self.loader.repository.load_config)
         self.options = cache(self._options)
-        self._composed: dict[tuple[str | None, ...], dict[str, Any]] = {}
+        self._composed: Compositions = {}
+        if self.folders == [CONF]:
+            contents = tuple((file, file.read_bytes()) for file in CONF.rglob("*.yaml"))
+            self._composed = _built_in_compositions(contents)
 
     def _check_folder(self, folder: Path) -> None:
         if not folder.is_dir():
