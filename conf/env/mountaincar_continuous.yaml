@@ -3,7 +3,7 @@
 defaults:
   - override /network: mountaincar_continuous
   - override /schedule: mountaincar_continuous
-  - override /learner: td3
+  - override /learner: mountaincar_continuous
 env:
   id: MountainCarContinuous-v0
   compiled: true

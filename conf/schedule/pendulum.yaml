@@ -1,5 +1,5 @@
 # Ours.
-steps: 18000
+steps: 32000
 warmup: 500
 update_every: 1
 updates: 1

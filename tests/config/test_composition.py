@@ -128,7 +128,9 @@ def test_every_built_in_file_composes():
         for option in Composer().options(group):
             needs = {"gym": ["env.id=CartPole-v1"], "table": ["env=taxi"]}.get(option, [])
             its_env = []
-            if group == "network" and option in Composer().options("env"):
+            if option in ("sac", "td3"):
+                its_env = ["env=pendulum"]
+            elif group in ("network", "learner") and option in Composer().options("env"):
                 its_env = [f"env={option}"]
             assert expand([f"{group}={option}", *needs, *its_env]).settings
 

@@ -1,3 +1,3 @@
 # Ours.
 capacity: 100000
-batch_size: 96
+batch_size: 64

@@ -1,6 +1,5 @@
 # Ours.
-lr: 3e-3
+lr: 6e-3
 lr_end: 0
-gamma: 0.98
-tau: 0.02
+tau: 0.04
 reward_scale: 0.1

@@ -13,6 +13,8 @@ from rl_sweeps.envs.carracing.physics import FastRace, Race
 
 FRAME_LIMIT = 1000
 SMALLEST_SIZE = 8
+# The wheels turn no farther than 0.4, and a brake of 0.9 locks them.
+PEDAL_BOUNDS = np.array([[-0.4, -0.8], [0.4, 1]], np.float32)
 
 
 class PixelCarRacing(gymnasium.Env[np.ndarray, np.ndarray]):
@@ -23,6 +25,7 @@ class PixelCarRacing(gymnasium.Env[np.ndarray, np.ndarray]):
         size: The side of a frame, in pixels.
         repeat: The number of frames for which an action is held.
         stack: `held` shows those frames. A number shows the last frame of that many decisions.
+        pedal: An action is the steering, then one number that is gas above 0 and brake below.
         patience: For training: terminate after this many decisions in a row with no new tile.
         grass_penalty: For training: the cost of each wheel that ends a decision on the grass.
         off_road_penalty: For training: a further cost when all four do, and tiles get missed.
@@ -40,6 +43,7 @@ class PixelCarRacing(gymnasium.Env[np.ndarray, np.ndarray]):
         size: int = 66,
         repeat: int = 4,
         stack: Literal["held"] | int = "held",
+        pedal: bool = False,
         patience: int | None = None,
         grass_penalty: float = 0.0,
         off_road_penalty: float = 0.0,
@@ -64,6 +68,7 @@ class PixelCarRacing(gymnasium.Env[np.ndarray, np.ndarray]):
         )
         _require(_is_cost(grass_penalty), "grass_penalty", grass_penalty, "zero or more")
         _require(_is_cost(off_road_penalty), "off_road_penalty", off_road_penalty, "zero or more")
+        _require(isinstance(pedal, bool), "pedal", pedal, "true or false")
         _require(isinstance(truncate_laps, bool), "truncate_laps", truncate_laps, "true or false")
 
         self.render_mode = render_mode
@@ -82,7 +87,8 @@ class PixelCarRacing(gymnasium.Env[np.ndarray, np.ndarray]):
         planes = repeat if stack == "held" else stack
         self._stack = np.zeros((planes, size, size), np.uint8)
         self.observation_space = gymnasium.spaces.Box(0, 255, self._stack.shape, np.uint8)
-        self.action_space = self.race.action_space
+        self._has_pedal = pedal
+        self.action_space = gymnasium.spaces.Box(*PEDAL_BOUNDS) if pedal else self.race.action_space
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -97,7 +103,8 @@ class PixelCarRacing(gymnasium.Env[np.ndarray, np.ndarray]):
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         race, stack = self.race, self._stack
-        steer, gas, brake = np.asarray(action, dtype=np.float64).tolist()
+        steer, *pedals = np.asarray(action, dtype=np.float64).tolist()
+        gas, brake = (max(pedals[0], 0.0), max(-pedals[0], 0.0)) if self._has_pedal else pedals
         tiles_before = race.tile_visited_count
         total = 0.0
         for held in range(self._repeat):

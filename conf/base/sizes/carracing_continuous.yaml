@@ -1,0 +1,1 @@
+defaults: [/base/sizes/carracing@_here_]

@@ -1,0 +1,3 @@
+# Ours. At a higher temperature, standing still pays better than trying.
+kind: sac
+params: {temperature: 0.01}
