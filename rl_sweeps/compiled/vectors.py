@@ -92,8 +92,8 @@ def folded_product(_: Any, a: Any, b: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pairs = list(zip(*(cgutils.unpack_tuple(builder, each) for each in args), strict=True))
         sums = [builder.fmul(*pair) for pair in pairs[:2]]  # one chain would wait on itself
-        for i, pair in enumerate(pairs[2:]):
-            sums[i % 2] = emit_multiply_add(builder, *pair, sums[i % 2])
+        for i, (x, y) in enumerate(pairs[2:]):
+            sums[i % 2] = emit_multiply_add(builder, x, y, sums[i % 2])
         return cgutils.pack_array(builder, [builder.fadd(*sums)])
 
     return Registers(1)(a, a), generate
