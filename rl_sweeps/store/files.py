@@ -1,9 +1,10 @@
 """Files that are either whole or absent."""
 
 import os
+import time
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,6 +13,7 @@ from rl_sweeps.store.strict_json import decode, encode
 
 FORMAT = 1
 DRAFT = ".draft"  # ends the name of whatever is still being written
+RENAMING_PAUSES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)  # seconds
 
 
 class Damaged(UserError):
@@ -47,9 +49,19 @@ def replacing(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        _rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _rename(draft: Path, path: Path) -> None:
+    """Windows refuses while another process has either file open, as a reader briefly does."""
+    for seconds in RENAMING_PAUSES:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(seconds)
+    draft.replace(path)
 
 
 def write_json(path: Path, content: dict[str, Any], durable: bool = False) -> None:

@@ -107,7 +107,8 @@ class RunFiles:
         self.result.write(record, curves, weights)
 
     def report_progress(self, **progress: Any) -> None:
-        write_json(self._work / "progress.json", progress)
+        with suppress(PermissionError):  # on Windows, a viewer may keep it open
+            write_json(self._work / "progress.json", progress)
 
     def progress(self) -> dict[str, Any]:
         try:
