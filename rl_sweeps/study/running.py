@@ -7,12 +7,13 @@ from dataclasses import replace
 from rl_sweeps.analysis.comparing.comparison import compare
 from rl_sweeps.config.request import Request
 from rl_sweeps.store.plans import Plan, stored_tuning, write_plan
+from rl_sweeps.store.writable import check_writable
 from rl_sweeps.study.deciding import decide
 from rl_sweeps.study.gathering import Runner, Wanted, results_of
 from rl_sweeps.study.planning import describe, make_plan
 from rl_sweeps.study.tuning import first_round, tune
 from rl_sweeps.sweeping.display import say
-from rl_sweeps.sweeping.execute import check_writable, execute, say_ignored
+from rl_sweeps.sweeping.execute import execute, say_ignored
 from rl_sweeps.sweeping.job import Job
 
 

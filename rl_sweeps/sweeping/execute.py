@@ -1,13 +1,11 @@
 """Carries out a request: skips what is stored, and runs the rest."""
 
-import os
 import subprocess
 import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
-from pathlib import Path
 
 from tqdm import tqdm
 
@@ -17,6 +15,7 @@ from rl_sweeps.errors import RunsFailed, UserError, require
 from rl_sweeps.store.code_versions import record_same_code
 from rl_sweeps.store.requests import record_request
 from rl_sweeps.store.runs import RunFiles
+from rl_sweeps.store.writable import check_writable
 from rl_sweeps.sweeping.display import Display, say
 from rl_sweeps.sweeping.job import Job, distinct_settings
 from rl_sweeps.sweeping.pool import run_here, run_locally
@@ -92,14 +91,6 @@ def _plan(request: Request, pending: list[Job]) -> tuple[str, Callable[..., None
 
     cluster = Cluster(request, pending)
     return f"packed into {len(cluster.packs)} of the scheduler's jobs.", cluster.run
-
-
-def check_writable(outputs: Path) -> None:
-    nearest = next(folder for folder in (outputs, *outputs.parents) if os.path.lexists(folder))
-    if not nearest.is_dir():
-        raise UserError(f"Cannot write to outputs={outputs}: {nearest} is not a folder.")
-    if not os.access(nearest, os.W_OK):
-        raise UserError(f"Cannot write to outputs={outputs}: {nearest} is read-only.")
 
 
 def _check_stored(request: Request, jobs: list[Job], tried: int, failures: dict[Job, str]) -> None:
