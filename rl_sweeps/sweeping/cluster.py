@@ -16,7 +16,7 @@ import psutil
 from hydra._internal.callbacks import Callbacks
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from rl_sweeps.config.composer import Composer
 from rl_sweeps.config.grid import quoted
@@ -32,6 +32,8 @@ POLL_SECONDS = 1
 QUEUE_SECONDS = 10  # between questions to the scheduler
 FILES_PER_SECOND = 200  # to spare the shared file system
 SUPERVISOR_GB = 0.3
+# Slurm refuses a job that asks for the same thing in two ways.
+RIVALS = {"cpus_per_task": ["cpus_per_gpu"], "mem_gb": ["mem", "mem_per_cpu", "mem_per_gpu"]}
 
 
 class Cluster:
@@ -59,13 +61,21 @@ class Cluster:
             "cpus_per_task": self.workers * max(s.config.threads for s in settings),
             "mem_gb": math.ceil(memory),
         }
-        launcher = launcher | {key: launcher[key] or need for key, need in needs.items()}
+        extras = launcher.get("additional_parameters", {})
+        given = {key.replace("-", "_") for key, value in (launcher | extras).items() if value}
+        launcher = launcher | {
+            key: need for key, need in needs.items() if given.isdisjoint([key, *RIVALS[key]])
+        }
+        if self.slurm and "no_requeue" not in given:  # some sites requeue only on request
+            launcher["additional_parameters"] = {"requeue": True} | extras
         quiet = ["hydra/job_logging=none", "hydra/hydra_logging=none", "hydra.output_subdir=null"]
         where = [
             f"hydra/launcher={self.request.launcher}",
             f"hydra.sweep.dir={quoted(str(self.folder))}",
         ]
         config = self.composer.load(None, [*where, *quiet])
+        if self.slurm:  # it takes any of sbatch's options
+            OmegaConf.set_struct(config.hydra.launcher.additional_parameters, False)
         with self.composer.explaining(["hydra.launcher"]):
             config.hydra.launcher.merge_with(launcher | {"name": self.name})
         return config
@@ -128,7 +138,7 @@ class Cluster:
 
     def _queue_is_empty(self) -> bool:
         with suppress(UserError):  # a busy controller is no reason to give up
-            return not self._slurm("squeue", "--noheader", "--name", self.name)
+            return not self._slurm("squeue", "--all", "--noheader", "--name", self.name)
         return False
 
     def _local_jobs(self) -> list[psutil.Process]:

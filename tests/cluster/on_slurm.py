@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rl_sweeps.analysis import load
+from rl_sweeps.analysis import compare, load
 from tests.support import TINY, command, finish, numbers, start, wait_until
 
 SWEEP = ["-m", *TINY, "buffer=per", "schedule.steps=1500000", "seed=0,1"]
@@ -68,3 +68,18 @@ def test_a_refused_submission_names_its_cause():
     assert (
         "invalid partition" in command(*SLURM, "hydra.launcher.partition=nowhere", status=1).lower()
     )
+
+
+def test_a_study_has_the_same_runs_and_verdicts_as_on_one_machine():
+    study = [
+        "-m",
+        *TINY,
+        "buffer=uniform,per",
+        "schedule.steps=300",
+        "seed=auto",
+        "judge.max_seeds=10",
+    ]
+    command(*study, "outputs=here")
+    command(*study, "hydra/launcher=submitit_slurm", "hydra.launcher.mem_per_cpu=1G")
+    assert numbers("outputs") == numbers("here")
+    assert compare(load()).verdicts == compare(load("here")).verdicts

@@ -39,6 +39,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
 SlurmdParameters=config_overrides
 KillWait=3
+JobRequeue=0
 NodeName=$host NodeAddr=127.0.0.1 CPUs=2 RealMemory=4000
 PartitionName=main Nodes=$host Default=YES State=UP
 EOF
