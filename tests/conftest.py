@@ -1,6 +1,7 @@
 import os
 import signal
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -23,3 +24,14 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Linux on ARM has no Box2D. A test is skipped there at the point where it needs it."""
+    try:
+        return (yield)
+    except Exception as error:
+        if not find_spec("Box2D") and "box2d" in str(error).lower():
+            pytest.skip("Box2D is not installed")
+        raise
