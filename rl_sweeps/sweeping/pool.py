@@ -6,13 +6,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import cycle, islice
 from multiprocessing import Pipe
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from rl_sweeps.errors import one_line, redacted
 from rl_sweeps.sweeping import worker
-from rl_sweeps.sweeping.job import Job, Outcome
+from rl_sweeps.sweeping.job import Job, Outcome, distinct_settings
+from rl_sweeps.sweeping.resources import gpu_places
 
 POLL_SECONDS = 0.25
 THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
@@ -32,11 +34,18 @@ def run_locally(
     threads = str(max(job.setting.config.threads for job in jobs))
     env = {f"{library}_NUM_THREADS": threads for library in THREAD_LIMITS} | KEEP_FREED_MEMORY
 
-    def hire() -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, initializer=worker.start, initargs=(lifeline,), env=env)
+    places = [{"CUDA_VISIBLE_DEVICES": gpu.name} for gpu in gpu_places(distinct_settings(jobs))]
+    place_of: dict[ProcessPoolExecutor, dict[str, str]] = {}
+
+    def hire(place: dict[str, str]) -> ProcessPoolExecutor:
+        executor = ProcessPoolExecutor(
+            1, initializer=worker.start, initargs=(lifeline,), env=env | place
+        )
+        place_of[executor] = place
+        return executor
 
     waiting, elsewhere = deque(jobs), list[Job]()
-    idle = [hire() for _ in range(workers)]
+    idle = [hire(place) for place in islice(cycle(places or [{}]), workers)]
     busy: dict[Future[Outcome], tuple[ProcessPoolExecutor, Job]] = {}
     try:
         while waiting or busy or elsewhere:
@@ -46,7 +55,7 @@ def run_locally(
                     busy[executor.submit(worker.work, job)] = executor, job
                 except BrokenProcessPool:  # killed while idle
                     waiting.appendleft(job)
-                    idle.append(hire())
+                    idle.append(hire(place_of.pop(executor)))
             done = wait(busy, POLL_SECONDS, FIRST_COMPLETED).done
             if not done:
                 time.sleep(0 if busy else POLL_SECONDS)
@@ -63,7 +72,7 @@ def run_locally(
                     ended(job, outcome)
                 if outcome.state in ("interrupted", "needs a new worker"):
                     executor.shutdown(kill_workers=True)
-                    executor = hire()
+                    executor = hire(place_of.pop(executor))
                 idle.append(executor)
             watch(job for _, job in busy.values())
     finally:

@@ -1,6 +1,11 @@
 """What runs need, and how many of them fit this machine at once."""
 
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 import loky
 import psutil
@@ -11,26 +16,42 @@ from rl_sweeps.errors import UserError
 MB = 10**6
 GPU_SHARE = 1200 * MB  # a worker's CUDA context, and a small network's passes
 CUDA_LIBRARIES = 800 * MB  # in the host's memory
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+OWN_GROUPS, ALL_GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# For versions 2 and 1 of Linux's control groups, by the controller that each names.
+LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
+
+
+class Gpu(NamedTuple):
+    name: str  # in CUDA_VISIBLE_DEVICES
+    memory: int
 
 
 def show_bytes(size: float) -> str:
     return f"{size / MB:,.0f} MB" if size < 1000 * MB else f"{size / MB / 1000:,.1f} GB"
 
 
-def gpu_memory(setting: Setting) -> int:
-    """All the memory of the GPU that a run would use on this machine, or 0."""
+def gpus_for(setting: Setting) -> list[Gpu]:
+    """Those that its runs would use on this machine."""
     if setting.config.learner.backend != "torch":
-        return 0
-    from rl_sweeps.networks.pytorch.modules import gpu_bytes  # PyTorch is slow to import
+        return []
+    from rl_sweeps.networks.pytorch.modules import gpu_sizes  # PyTorch is slow to import
 
-    return gpu_bytes(setting.config)
+    sizes, visible = gpu_sizes(setting.config), os.environ.get("CUDA_VISIBLE_DEVICES")
+    names = visible.split(",") if visible else map(str, range(len(sizes)))
+    return [Gpu(name.strip(), size) for name, size in zip(names, sizes, strict=False)]
+
+
+def gpu_places(settings: list[Setting]) -> list[Gpu]:
+    """A GPU for each worker that fits, taking them in turn. None if no run would use one."""
+    gpus = max(map(gpus_for, settings), key=len)
+    rooms = [[gpu] * max(1, gpu.memory // GPU_SHARE) for gpu in gpus]
+    return [gpu for turn in zip_longest(*rooms) for gpu in turn if gpu]
 
 
 def memory_needed(setting: Setting, gpu_elsewhere: bool = False) -> int:
     """An estimate of a worker's peak, in bytes."""
     total = sum(recipe.memory() for recipe in setting.recipes)
-    on_a_gpu = setting.config.learner.backend == "torch" and (gpu_elsewhere or gpu_memory(setting))
+    on_a_gpu = setting.config.learner.backend == "torch" and (gpu_elsewhere or gpus_for(setting))
     return total + CUDA_LIBRARIES if on_a_gpu else total
 
 
@@ -39,8 +60,19 @@ def seconds_needed(setting: Setting) -> float:
 
 
 def memory_available() -> int:
-    limits = [Path(path).read_text().strip() for path in CONTAINER_LIMITS if Path(path).exists()]
-    return min([psutil.virtual_memory().available, *map(int, filter(str.isdigit, limits))])
+    return min([psutil.virtual_memory().available, *_memory_limits()])
+
+
+def _memory_limits() -> Iterator[int]:
+    """A container's or a Slurm job's, which may be on this process's group or on one above it."""
+    for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.exists() else []:
+        _, controller, group = line.split(":", 2)
+        if controller in LIMIT_FILES:
+            own = Path(group.lstrip("/"))
+            for folder in (own, *own.parents):
+                file = ALL_GROUPS / controller / folder / LIMIT_FILES[controller]
+                with suppress(OSError, ValueError):  # it may be missing, or say "max"
+                    yield int(file.read_text())
 
 
 def count_workers(settings: list[Setting], runs: int, asked: int | None) -> tuple[int, str]:
@@ -53,9 +85,9 @@ def count_workers(settings: list[Setting], runs: int, asked: int | None) -> tupl
     if needed > available:
         raise UserError(f"A run {sizes}. Lower buffer.capacity, the network's size or the budget.")
     limits = {f"there are {cores} cores": cores // threads, f"each {sizes}": available // needed}
-    if gpu := max(map(gpu_memory, settings)):
-        share = f"each needs about {show_bytes(GPU_SHARE)} of the GPU's {show_bytes(gpu)}"
-        limits[share] = max(1, gpu // GPU_SHARE)
+    if places := gpu_places(settings):
+        total = show_bytes(sum(gpu.memory for gpu in set(places)))
+        limits[f"each needs about {show_bytes(GPU_SHARE)} of the {total} on GPUs"] = len(places)
     wanted, reason = min(asked or cores // threads, runs), min(limits, key=limits.__getitem__)
     if wanted <= limits[reason]:
         return wanted, ""

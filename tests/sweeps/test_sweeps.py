@@ -112,9 +112,9 @@ def test_workers_fit_the_cores_and_the_memory(monkeypatch):
     assert resources.count_workers([setting("threads=3")], 100, 16)[0] == 5
     workers, reason = resources.count_workers([setting("buffer.capacity=50000000")], 100, None)
     assert workers == 2 and "3.7 GB" in reason and "10.0 GB" in reason
-    monkeypatch.setattr(resources, "gpu_memory", lambda _: 4 * 10**9)
+    monkeypatch.setattr(resources, "gpus_for", lambda _: [resources.Gpu("0", 4 * 10**9)])
     workers, reason = resources.count_workers([setting()], 100, None)
-    assert workers == 3 and "the GPU's 4.0 GB" in reason
+    assert workers == 3 and "the 4.0 GB on GPUs" in reason
 
 
 def test_tensorboard_gets_the_stored_series():

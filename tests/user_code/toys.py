@@ -140,6 +140,12 @@ class Trouble(gymnasium.Wrapper):
         return super().step(action)
 
 
+class NotesItsGpu(gymnasium.Wrapper):
+    def __init__(self, env):
+        super().__init__(env)
+        Path(f"gpu-{os.environ.get('CUDA_VISIBLE_DEVICES')}").touch()
+
+
 class Forgetful(gymnasium.ObservationWrapper):
     """Carries state from one episode into the next."""
 

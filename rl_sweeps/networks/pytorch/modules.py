@@ -59,8 +59,10 @@ def uses_gpu(config: Config) -> bool:
     return config.device != "cpu" and torch.cuda.is_available()
 
 
-def gpu_bytes(config: Config) -> int:
-    return torch.cuda.get_device_properties(0).total_memory if uses_gpu(config) else 0
+def gpu_sizes(config: Config) -> list[int]:
+    """The bytes of each visible GPU, if it would use one."""
+    count = torch.cuda.device_count() if uses_gpu(config) else 0
+    return [torch.cuda.get_device_properties(index).total_memory for index in range(count)]
 
 
 def check_module(config: Config, spaces: Spaces, head: Head) -> None:
