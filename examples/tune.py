@@ -26,6 +26,7 @@ CHOICES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("overrides", nargs="*")
+    parser.add_argument("--outputs", default="outputs")
     parser.add_argument("--trials", type=int, default=10)
     parser.add_argument("--seeds", type=int, default=3, help="per trial")
     parser.add_argument("--fresh-seeds", type=int, default=20, help="for the winner")
@@ -33,14 +34,15 @@ def main() -> None:
     parser.add_argument("--direction", default="maximize", choices=["maximize", "minimize"])
     args = parser.parse_intermixed_args()
 
-    def run(params: dict[str, float], first_seed: int, seeds: int):
+    def run(params: dict[str, float], first_seed: int, seeds: int, outputs: str):
         chosen = [f"{key}={value}" for key, value in params.items()]
         seed = f"seed=range({first_seed},{first_seed + seeds})"
-        return rl_sweeps.sweep(["outputs=outputs/tuning", *args.overrides, *chosen, seed]).runs
+        return rl_sweeps.sweep([*args.overrides, *chosen, seed, f"outputs='{outputs}'"]).runs
 
     def score(params: dict[str, float]) -> float:
-        # A diverged run makes this NaN, which Optuna counts as a failed trial.
-        return run(params, FIRST_TUNING_SEED, args.seeds)[args.score].mean(skipna=False)
+        # Analysis skips a folder with this ending, so the search's runs never count as evidence.
+        runs = run(params, FIRST_TUNING_SEED, args.seeds, f"{args.outputs}/search.draft")
+        return runs[args.score].mean(skipna=False)  # NaN, a failed trial, if a run diverged
 
     def objective(trial: optuna.Trial) -> float:
         return score({key: trial.suggest_categorical(key, own) for key, own in CHOICES.items()})
@@ -52,7 +54,7 @@ def main() -> None:
     best = (max if args.direction == "maximize" else min)(study.best_params, {}, key=score)
     print(f"Best: {best or 'the preset as it is'}, with {score(best):.1f} on the tuning seeds.")
     if args.fresh_seeds:
-        fresh = run(best, FIRST_FRESH_SEED, args.fresh_seeds)["eval_return"]
+        fresh = run(best, FIRST_FRESH_SEED, args.fresh_seeds, args.outputs)["eval_return"]
         print(f"On {len(fresh)} fresh seeds: median {fresh.median():.1f}, mean {fresh.mean():.1f}.")
 
 

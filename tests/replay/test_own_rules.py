@@ -61,8 +61,7 @@ def test_the_tuning_example_scores_its_winner_on_fresh_seeds():
     sizes = "--trials=2", "--seeds=2", "--fresh-seeds=3"
     script = [sys.executable, EXAMPLES / "tune.py", *sizes, *SHORT]
     printed = subprocess.check_output(script, text=True, env=os.environ)
-    runs = load().runs
-    best = runs[runs["seed"] < 2000].groupby("setting")["eval_return"].mean().idxmax()
-    fresh = runs[runs["seed"] >= 2000]
+    searched, fresh = load("outputs/search.draft").runs, load().runs
+    best = searched.groupby("setting")["eval_return"].mean().idxmax()
     assert list(fresh["setting"]) == [best] * 3
     assert f"median {fresh['eval_return'].median():.1f}" in printed
