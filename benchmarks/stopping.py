@@ -126,7 +126,17 @@ UNLIKE = {
         lambda random, size, _: random.normal(498 - 0.03 * 496, 2, size),
         collapses(0.03),
     ),
+    "10% collapse against a steady score": (
+        lambda random, size, _: random.normal(498 - 0.1 * 496, 15, size),
+        collapses(0.1),
+    ),
 }
+
+
+def false_verdicts(shapes, studies, random):
+    design = sequential.design(sequential.default_max_seeds(LIMITS, EFFECT, 1), 1)
+    scores = (shape(random, (studies, design.looks[-1].seeds), 0) for shape in shapes)
+    return sequential.follow(design, *scores, EFFECT, LIMITS).differs.mean()
 
 
 def main() -> None:
@@ -164,10 +174,8 @@ def main() -> None:
     print(tabulate(rows, "keys", disable_numparse=True))
     plain = plain_equivalence(collapses(0), args.studies, random)
     print(f"\nPlain sequential t tests call rare collapses equivalent {plain:.1%} of the time.")
-    design = sequential.design(sequential.default_max_seeds(LIMITS, EFFECT, 1), 1)
     for name, shapes in UNLIKE.items():
-        scores = (shape(random, (args.studies, design.looks[-1].seeds), 0) for shape in shapes)
-        rate = sequential.follow(design, *scores, EFFECT, LIMITS).differs.mean()
+        rate = false_verdicts(shapes, args.studies, random)
         print(f"Equal means, {name}: {rate:.1%} get a false verdict.")
 
 

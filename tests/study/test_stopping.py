@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.stopping import EFFECT, SHAPES, fixed_seeds, plain_equivalence, simulate
+from benchmarks.stopping import (
+    EFFECT,
+    SHAPES,
+    UNLIKE,
+    false_verdicts,
+    fixed_seeds,
+    plain_equivalence,
+    simulate,
+)
 from rl_sweeps.analysis.comparing import sequential
 from rl_sweeps.analysis.comparing.equivalence import equivalence_p, lead_p
 
@@ -69,3 +77,19 @@ def test_errors_are_rare_and_seeds_are_saved(name, variants):
 
 def test_plain_t_tests_do_fall_for_rare_collapses():
     assert plain_equivalence(SHAPES["top, 0% collapse"], 300, np.random.default_rng(2)) > 0.3
+
+
+@pytest.mark.parametrize("name", [name for name in UNLIKE if "collapse" in name])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_rare_runs_that_have_not_shown_yet_make_no_verdict(name, mirrored):
+    """Mirrored, they are the rare successes of a variant that is mostly at the bottom."""
+    shapes = UNLIKE[name]
+    if mirrored:
+        shapes = [lambda *given, shape=shape: 500 - shape(*given) for shape in shapes]
+    assert false_verdicts(shapes, 1000, np.random.default_rng(2)) <= 0.05
+
+
+def test_two_steady_scores_far_apart_differ_at_the_first_look():
+    scores = np.full((1, 605), 500.0), np.full((1, 605), 9.0)
+    found = sequential.follow(sequential.design(605, 1), *scores, EFFECT, (0, 500))
+    assert (found.looks, found.differs) == (1, True)

@@ -33,7 +33,7 @@ def lead_p(ours: np.ndarray, theirs: np.ndarray, effect: float, limits: Range) -
     # A stated range may be undercut, and the added run must be no milder than a real one.
     high = _moments(ours, np.maximum(ours.max(-1), limits[1]))
     low = _moments(theirs, np.minimum(theirs.min(-1), limits[0]))
-    spread = np.sqrt(high[1] + low[1]).clip(min=1e-9 * effect)
+    spread = np.sqrt(high[1] + low[1]).clip(min=1e-9 * (limits[1] - limits[0]))
     distance = (effect - (high[0] - low[0])) / spread
     shape = 4 / ((high[2] - low[2]) / spread**3).clip(min=LEAST_SKEW) ** 2
     return special.gammaincc(shape, (shape + distance * np.sqrt(shape)).clip(min=0))

@@ -41,7 +41,8 @@ def planned_row(pair: PlannedPair, course: Course, scale: Scale) -> Row:
     low, high = statistics.difference_interval(
         ours, theirs, design.looks[course.looks - 1].interval
     )
-    p = sequential.repeated_p(design, course.looks - 1, float(sequential.nominal_p(ours, theirs)))
+    nominal = sequential.nominal_p(ours, theirs, pair.arm.min_effect, pair.arm.yardstick.limits)
+    p = sequential.repeated_p(design, course.looks - 1, float(nominal))
     return _described(ours, theirs, scale, pair.arm.min_effect, design.comparisons) | {
         "low": low,
         "high": high,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-from rl_sweeps.analysis.comparing.equivalence import equivalence_p, interval_is_inside
+from rl_sweeps.analysis.comparing.equivalence import equivalence_p, interval_is_inside, lead_p
 from rl_sweeps.analysis.comparing.samples import Range
 from rl_sweeps.analysis.comparing.statistics import ALPHA, POWER, welch
 from rl_sweeps.store.plans import Design, Look
@@ -26,6 +26,7 @@ MOST_SEEDS_BY_DEFAULT = 1000
 EXTRA_SEEDS = 1.5  # what the looks cost in power, as a factor on a fixed design's seeds
 GRID, FAR = 121, 8.0  # points and standard deviations, for the integration
 SMALLEST_P = 1e-8
+AT_THE_END = 0.2  # of `min_effect`: a run this near an end of the range counts as being there
 
 
 class Outcome(NamedTuple):
@@ -99,7 +100,7 @@ def follow(
         if not len(going) or look.seeds > min(ours.shape[1], theirs.shape[1]):
             break
         pair = ours[going, : look.seeds], theirs[going, : look.seeds]
-        differs = nominal_p(*pair) < 2 * look.difference
+        differs = nominal_p(*pair, effect, limits) < 2 * look.difference
         is_near = interval_is_inside(*pair, effect, look.interval)
         is_near &= equivalence_p(*pair, effect, limits) < look.equivalence
         found.looks[going] += 1
@@ -107,12 +108,23 @@ def follow(
     return found
 
 
-def nominal_p(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """Welch's, two-sided, but never below the chance of the most extreme split of the runs."""
+def nominal_p(ours: np.ndarray, theirs: np.ndarray, effect: float, limits: Range) -> np.ndarray:
+    """Welch's, two-sided, but never below the chance of the most extreme split of the runs.
+
+    A side whose runs are mostly at an end of the range may have shown too few of its rare ones.
+    Against a steady side, the gap must then survive the imagined runs of `lead_p`.
+    """
     gap, error, freedom = welch(ours, theirs)
     with np.errstate(divide="ignore", invalid="ignore"):
         p = np.where(gap == 0, 1, 2 * special.stdtr(freedom, -np.abs(gap) / error))
-    return np.maximum(p, 2 / math.comb(2 * ours.shape[-1], ours.shape[-1]))
+    p = np.maximum(p, 2 / math.comb(2 * ours.shape[-1], ours.shape[-1]))
+    ahead, behind = np.where(np.asarray(gap > 0)[..., None], (ours, theirs), (theirs, ours))
+    is_at_top = np.median(ahead, axis=-1) >= limits[1] - AT_THE_END * effect
+    is_at_bottom = np.median(behind, axis=-1) <= limits[0] + AT_THE_END * effect
+    doubted = is_at_top & (behind.std(-1) < effect) | is_at_bottom & (ahead.std(-1) < effect)
+    if doubted.any():
+        p = np.where(doubted, np.clip(2 * lead_p(behind, ahead, 0, limits), p, 1), p)
+    return p
 
 
 def repeated_p(plan: Design, look: int, nominal: float) -> float:
