@@ -4,27 +4,39 @@ from typing import Annotated
 
 import numpy as np
 
-from rl_sweeps.compiled import Part, count_up_to
+from rl_sweeps.compiled import Part
 from rl_sweeps.compiled.fields import Array, Doubles, Ints, Unsaved
 from rl_sweeps.replay.priorities import Tree
 
-NODE = np.dtype([("priority", "f8"), ("size", "i8"), ("height", "i8"), ("tie", "i8")])
+# A step down the tree then reads one cache line.
+NODE = np.dtype(
+    [
+        ("children", "i4", 2),
+        ("size", "i4"),
+        ("height", "i4"),
+        ("tie", "i8"),
+        ("priority", "f8"),
+    ]
+)
+STRIDE = NODE.itemsize // 4  # between two nodes' links
+MOST_SLOTS = 2**31 - 2
 
 
 class RankTree(Part, Tree):
     """A treap with a node per slot, so ranks are exact.
 
-    Node n's children are at links 2n and 2n + 1. The last node stands for none, and its first
-    link holds the root.
+    A link is the place of one of a node's two children. The last node stands for none, and its
+    first link holds the root.
     """
 
     nodes: Annotated[np.ndarray, Array(NODE, 1)]
-    links: Ints
+    links: Unsaved[Annotated[np.ndarray, Array(np.int32, 1)]]  # the nodes' own memory
+    ranks: Unsaved[Ints]  # scratch
     cumulative: Unsaved[Doubles]  # the mass of the first r ranks
     none: int
 
     def total(self) -> float:
-        return self.cumulative[self.nodes[self.links[2 * self.none]]["size"]]
+        return self.cumulative[self.nodes[self.links[STRIDE * self.none]]["size"]]
 
     def get(self, slot: int) -> float:
         return self.nodes[slot]["priority"]
@@ -33,7 +45,7 @@ class RankTree(Part, Tree):
         if self.nodes[slot]["size"]:
             self.unlink(slot)
         self.nodes[slot]["priority"] = priority
-        link = 2 * self.none
+        link = STRIDE * self.none
         while self.nodes[self.links[link]]["height"] > self.nodes[slot]["height"]:
             self.nodes[self.links[link]]["size"] += 1
             link = self.link_towards(self.links[link], slot)
@@ -45,22 +57,32 @@ class RankTree(Part, Tree):
             self.put(slots[i], priorities[i])
 
     def find(self, masses: Doubles, slots: Ints) -> None:
-        bounds = self.cumulative[1 : self.nodes[self.links[2 * self.none]]["size"]]
+        """A step of every search in turn, so that their cache misses overlap."""
+        root, cumulative, ranks = self.links[STRIDE * self.none], self.cumulative, self.ranks
+        ranks[: len(slots)].fill(0)
+        span = np.int64(self.nodes[root]["size"])
+        while span > 1:
+            half = span // 2
+            for i in range(len(slots)):
+                ranks[i] += half * (cumulative[np.uint64(ranks[i] + half)] <= masses[i])
+            span -= half
         for i in range(len(slots)):
-            ahead = count_up_to(bounds, masses[i])
-            masses[i] = self.cumulative[ahead + 1] - self.cumulative[ahead]
-            slots[i] = self.slot_after(ahead)
+            masses[i], slots[i] = cumulative[ranks[i] + 1] - cumulative[ranks[i]], root
+        while self.descend(slots):
+            pass
 
-    def slot_after(self, ahead: int) -> int:
-        """The slot that has `ahead` others before it."""
-        node = self.links[2 * self.none]
-        while True:
-            in_first_child = self.nodes[self.links[2 * node]]["size"]
-            if ahead == in_first_child:
-                return node
-            second = ahead > in_first_child
-            ahead -= second * (in_first_child + 1)
-            node = self.links[2 * node + second]
+    def descend(self, nodes: Ints) -> bool:
+        """Move each a level towards the node of its rank in its subtree. True if any moved."""
+        moved = False
+        for i in range(len(nodes)):
+            link, rank = np.uint64(STRIDE * nodes[i]), self.ranks[i]
+            in_first_child = self.nodes[np.uint32(self.links[link])]["size"]
+            is_second, is_below = rank > in_first_child, rank != in_first_child
+            child = self.links[link + np.uint64(is_second)]
+            self.ranks[i] = rank - is_second * (in_first_child + 1)
+            nodes[i] += is_below * (child - nodes[i])  # a branch would be mispredicted
+            moved |= is_below
+        return moved
 
     def effective_size(self, stored: int) -> float:
         squares = 0.0
@@ -72,8 +94,8 @@ class RankTree(Part, Tree):
         """Higher priorities come first. Ties go by a fixed shuffle of the slots."""
         ours, theirs = self.nodes[slot], self.nodes[node]
         if ours["priority"] == theirs["priority"]:
-            return 2 * node + (ours["tie"] < theirs["tie"])
-        return 2 * node + (ours["priority"] < theirs["priority"])
+            return STRIDE * node + (ours["tie"] < theirs["tie"])
+        return STRIDE * node + (ours["priority"] < theirs["priority"])
 
     def split_under(self, slot: int, node: int) -> None:
         """Make the subtree at `node` into `slot`'s two children."""
@@ -81,14 +103,14 @@ class RankTree(Part, Tree):
         ahead, probe = 0, node
         while probe != self.none:
             link = self.link_towards(probe, slot)
-            ahead += link % 2 * (self.nodes[self.links[2 * probe]]["size"] + 1)
+            ahead += link % 2 * (self.nodes[self.links[STRIDE * probe]]["size"] + 1)
             probe = self.links[link]
-        first, second = 2 * slot, 2 * slot + 1
+        first, second = STRIDE * slot, STRIDE * slot + 1
         while node != self.none:
             link = self.link_towards(node, slot)
             if link % 2:
                 self.nodes[node]["size"] = ahead
-                ahead -= self.nodes[self.links[2 * node]]["size"] + 1
+                ahead -= self.nodes[self.links[STRIDE * node]]["size"] + 1
                 self.links[first], first = node, link
             else:
                 self.nodes[node]["size"] -= ahead
@@ -97,26 +119,30 @@ class RankTree(Part, Tree):
         self.links[first] = self.links[second] = self.none
 
     def unlink(self, slot: int) -> None:
-        link = 2 * self.none
+        link = STRIDE * self.none
         while self.links[link] != slot:
             self.nodes[self.links[link]]["size"] -= 1
             link = self.link_towards(self.links[link], slot)
-        first, second = self.links[2 * slot], self.links[2 * slot + 1]
+        first, second = self.links[STRIDE * slot], self.links[STRIDE * slot + 1]
         while first != self.none and second != self.none:
             size = self.nodes[first]["size"] + self.nodes[second]["size"]
             if self.nodes[first]["height"] > self.nodes[second]["height"]:
                 self.links[link], self.nodes[first]["size"] = first, size
-                link, first = 2 * first + 1, self.links[2 * first + 1]
+                link, first = STRIDE * first + 1, self.links[STRIDE * first + 1]
             else:
                 self.links[link], self.nodes[second]["size"] = second, size
-                link, second = 2 * second, self.links[2 * second]
+                link, second = STRIDE * second, self.links[STRIDE * second]
         self.links[link] = second if first == self.none else first
 
 
-def new_rank_tree(capacity: int, alpha: float) -> RankTree:
-    nodes, random = np.zeros(capacity + 1, NODE), np.random.default_rng(0)
+def new_rank_tree(capacity: int, alpha: float, draws: int) -> RankTree:
+    from rl_sweeps.compiled.simd import aligned_zeros  # Numba is slow to import
+
+    links = aligned_zeros(STRIDE * (capacity + 1)).view(np.int32)
+    nodes, random = links.view(NODE), np.random.default_rng(0)
+    nodes["children"] = capacity
     for field in ("height", "tie"):
         nodes[field][:-1] = 1 + random.permutation(capacity)
     cumulative = np.concatenate([[0], np.cumsum(np.arange(1.0, capacity + 1) ** -alpha)])
-    links = np.full(2 * capacity + 2, capacity)
-    return RankTree(nodes=nodes, links=links, cumulative=cumulative, none=capacity)
+    ranks = np.zeros(draws, np.int64)
+    return RankTree(nodes=nodes, links=links, ranks=ranks, cumulative=cumulative, none=capacity)

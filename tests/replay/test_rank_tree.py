@@ -8,7 +8,7 @@ from rl_sweeps.replay.rank_tree import new_rank_tree
 
 @given(st.lists(st.tuples(st.integers(0, 29), st.integers(0, 12)), min_size=1, max_size=150))
 def test_equals_sorting_after_every_change(changes):
-    tree, naive = new_rank_tree(30, alpha=0.7), {}
+    tree, naive = new_rank_tree(30, alpha=0.7, draws=30), {}
     for slot, priority in changes:
         tree.put(slot, float(priority))
         naive[slot] = priority

@@ -1,13 +1,19 @@
 """Prioritised replay by the priorities' ranks."""
 
+from rl_sweeps.errors import UserError
 from rl_sweeps.replay.priorities import Tree
-from rl_sweeps.replay.rank_tree import new_rank_tree
+from rl_sweeps.replay.rank_tree import MOST_SLOTS, new_rank_tree
 from rl_sweeps.replay.samplers import proportional
 
 
 class Recipe(proportional.Recipe):
+    def check(self) -> None:
+        if self.config.buffer.capacity > MOST_SLOTS:
+            raise UserError(f"With ranks, buffer.capacity may be at most {MOST_SLOTS:,}.")
+
     def used_keys(self) -> set[str]:
         return super().used_keys() | {"buffer.alpha"}
 
     def new_tree(self) -> Tree:
-        return new_rank_tree(self.config.buffer.capacity, self.config.buffer.alpha)
+        buffer = self.config.buffer
+        return new_rank_tree(buffer.capacity, buffer.alpha, buffer.draws)
