@@ -1,5 +1,5 @@
 # Ours. A step is one frame.
-steps: 3000000
+steps: 2000000
 envs: 16
 warmup: 5000      # steps
 update_every: 16  # steps

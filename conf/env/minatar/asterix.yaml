@@ -2,8 +2,8 @@
 # MinAtar's Asterix, with our own agent.
 defaults:
   - override /network: minatar
-  - override /schedule: minatar
-  - override /learner: minatar
+  - override /schedule: minatar_asterix
+  - override /learner: minatar_asterix
 env:
   id: rl_sweeps.envs.minatar:MinAtarAsterix-v0
   channels: last

@@ -2,8 +2,8 @@
 # MinAtar's Breakout, with our own agent.
 defaults:
   - override /network: minatar
-  - override /schedule: minatar
-  - override /learner: minatar
+  - override /schedule: minatar_breakout
+  - override /learner: minatar_breakout
 env:
   id: rl_sweeps.envs.minatar:MinAtarBreakout-v0
   channels: last

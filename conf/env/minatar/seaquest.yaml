@@ -2,8 +2,8 @@
 # MinAtar's Seaquest, with our own agent.
 defaults:
   - override /network: minatar
-  - override /schedule: minatar
-  - override /learner: minatar
+  - override /schedule: minatar_seaquest
+  - override /learner: minatar_seaquest
 env:
   id: rl_sweeps.envs.minatar:MinAtarSeaquest-v0
   channels: last

@@ -1,0 +1,3 @@
+# Ours.
+defaults: [minatar, _self_]
+lr: 3e-4

@@ -1,0 +1,3 @@
+# Ours.
+defaults: [minatar, _self_]
+steps: 8000000

@@ -1,0 +1,4 @@
+# Ours.
+defaults: [minatar, _self_]
+steps: 5000000
+epsilon: {hold: 5}
