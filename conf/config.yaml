@@ -23,19 +23,17 @@ defaults:
 # A schedule's own budget applies only if nothing below this point, or typed, gives one.
 schedule: {episodes: null, steps: null}
 
+# The sweep as a whole.
 lookup: {}              # tables of your own, for other values to read with ${lookup.NAME}
-
 together: []            # swept keys whose values go in pairs: the first with the first, and so on
 tune:
   keys: []              # swept keys to tune first, for each variant in each environment
-  seeds: 12             # for the values that reach the last round of tuning
-
-threads: 1              # per run; only PyTorch uses more than one
+  seeds: 12             # seeds for the values that reach the last round of tuning
+threads: 1              # threads for each run; only PyTorch uses more than one
 device: auto            # auto, cpu or cuda; auto gives PyTorch a GPU if there is one
-
-outputs: outputs        # folder for the results
+outputs: outputs        # the folder for the results
 workers: null           # runs at a time; null uses every core
-dry_run: false          # list what would run, and stop
+dry_run: false          # list what would run, with its time and memory, and stop
 debug: false            # run rules and objectives uncompiled, in this process, for print and pdb
 tensorboard: false      # also stream the training series to TensorBoard
 checkpoint_seconds: 30  # the least time between a run's checkpoints

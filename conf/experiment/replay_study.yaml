@@ -3,7 +3,7 @@
 defaults:
   - override /learner: control
 lookup:
-  # The best of 1e-3, 3e-3 and 1e-2 on seeds 1000 to 1004; docs/replay-study.md has the method.
+  # The best of 1e-3, 3e-3 and 1e-2 on seeds 1000 to 1004; docs/results/replay-study.md has the method.
   lr:
     uniform: 3e-3
     per: 3e-3
