@@ -1,6 +1,6 @@
 """Tunes a preset with Optuna, then scores the winner on seeds that the search never saw.
 
-For a grid of values, `tune.keys` does this by itself: see docs/studies.md.
+For a grid of values, `tune.keys` does this by itself: see docs/how-to/studies.md.
 
 pip install optuna
 python examples/tune.py env=acrobot --trials 10 --seeds 3

@@ -1,7 +1,7 @@
 """Decides which settings make up one experiment. Tables, figures and verdicts all follow it.
 
 An experiment is what one command asked for, with whatever has been added to it since: more
-variants, environments, or values of a key that it sweeps. docs/compare.md has the rules.
+variants, environments, or values of a key that it sweeps. docs/reference/compare.md has the rules.
 """
 
 from collections import Counter, defaultdict

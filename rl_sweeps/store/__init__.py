@@ -1,1 +1,1 @@
-"""The outputs folder. Only this package knows its layout, which docs/outputs.md describes."""
+"""The outputs folder. Only this package knows its layout: see docs/reference/storage.md."""
