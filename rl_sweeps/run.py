@@ -109,7 +109,7 @@ class Run:
 
     def _engine(self) -> str:
         """Says which path the run takes, so that a slow one is never silent."""
-        env = "compiled" if self.setting.config.env.compiled else "Gymnasium's"
+        env = "compiled" if self.trainer.recipe.env.is_compiled else "Gymnasium's"
         learner, text = self.trainer.model.engine, "The loop and the learner are compiled"
         if learner != "compiled":
             text = f"The loop is compiled, the learner is {learner}"

@@ -11,6 +11,11 @@ from rl_sweeps.envs.spaces import COMPILED_SPACES, Spaces
 from rl_sweeps.errors import UserError
 from rl_sweeps.recipe import BaseRecipe
 
+TOY_TEXT = "FrozenLake-v1", "FrozenLake8x8-v1", "Taxi-v4", "CliffWalking-v1"
+# Other arguments, such as Taxi's fickle passenger, may do what its table of transitions omits.
+TOY_TEXT_ARGUMENTS = {"desc", "map_name", "is_slippery", "success_rate", "is_rainy"}
+LONGEST_TOY_EPISODE = 2000  # steps; its random numbers are all drawn at its start
+
 
 def check_env(config: Config) -> Spaces:
     env = config.env
@@ -36,6 +41,22 @@ def check_env(config: Config) -> Spaces:
 
 
 class EnvRecipe(BaseRecipe):
+    @property
+    def is_compiled(self) -> bool:
+        return self.config.env.compiled or self._is_plain_toy_text()
+
+    def _is_plain_toy_text(self) -> bool:
+        env = self.config.env
+        arguments = env.kwargs | env.train_kwargs
+        return (
+            env.id in TOY_TEXT
+            and self.config.learner.recipe.numbers_states
+            and self.spaces.time_limit <= LONGEST_TOY_EPISODE
+            and arguments.keys() <= TOY_TEXT_ARGUMENTS
+            and None not in arguments.values()  # a lake with no map makes one up for each lane
+            and not (env.wrappers or env.actions or env.penalty)
+        )
+
     def check(self) -> None:
         schedule, spaces = self.config.schedule, self.spaces
         if spaces.repeats and not spaces.independent and (schedule.envs > 1 or schedule.eval_every):
@@ -61,7 +82,7 @@ class EnvRecipe(BaseRecipe):
     def seconds(self) -> float:
         schedule, limit = self.config.schedule, self.spaces.time_limit
         steps = schedule.likely_steps(limit) + schedule.tests * schedule.test_episodes * limit
-        if self.config.env.compiled:
+        if self.is_compiled:
             return steps * 2e-6
         return steps * (5e-4 if self.spaces.pixels else 5e-5)
 
@@ -71,6 +92,10 @@ class EnvRecipe(BaseRecipe):
             from rl_sweeps.envs.control import control_env
 
             return control_env(self.config.env.id, self.spaces, lanes)
+        if self._is_plain_toy_text():
+            from rl_sweeps.envs.toy_text import toy_text_env
+
+            return toy_text_env(self.config.env, kwargs, self.spaces, lanes)
 
         from rl_sweeps.envs.gym_env import GymEnv
 

@@ -67,7 +67,7 @@ class Trainer:
 
     def abandon_lost_episodes(self) -> int:
         """After a restore, replace the episodes that did not repeat. Returns how many."""
-        if self.config.env.compiled or self.clock.is_over():
+        if self.recipe.env.is_compiled or self.clock.is_over():
             return 0
         with self._noting_faults("training"):
             for lane in self.env.lost_lanes:
@@ -178,7 +178,7 @@ class Trainer:
             history.best_weights, history.best_statistics = self.model.copy_weights(), statistics
 
     def _statistics(self) -> dict[str, np.ndarray]:
-        return {} if self.config.env.compiled else self.env.pooled_statistics()
+        return {} if self.recipe.env.is_compiled else self.env.pooled_statistics()
 
     def final_statistics(self) -> dict[str, np.ndarray]:
         """The wrappers' running statistics that go with the network that is tested and stored."""
@@ -211,7 +211,7 @@ class Trainer:
             self.ending = Ending("diverged", cause)
 
     def close(self) -> None:
-        if not self.config.env.compiled:
+        if not self.recipe.env.is_compiled:
             for env in filter(None, (self.env, self._eval_env)):
                 env.close()
 
