@@ -7,7 +7,7 @@ from numba.core import types
 from numba.extending import intrinsic
 
 from rl_sweeps.compiled.kernels import kernel
-from rl_sweeps.compiled.simd import LANES, VECTOR, data_of, emit_multiply_add, emit_sum
+from rl_sweeps.compiled.simd import IS_ARM, LANES, VECTOR, data_of, emit_multiply_add, emit_sum
 from rl_sweeps.compiled.sparse import MASK_BITS, nonzero_bits
 from rl_sweeps.compiled.tiles import each_bit
 
@@ -42,7 +42,8 @@ def _new_dots(vectors: int) -> Any:
     return dots
 
 
-_sixteen_vectors, _eight_vectors, _two_vectors = map(_new_dots, (16, 8, 2))
+LONGEST = 8 if IS_ARM else 16  # the vectors that are held at a time
+_longest, _eight_vectors, _two_vectors = map(_new_dots, (LONGEST, 8, 2))
 
 
 @kernel
@@ -65,7 +66,7 @@ def sampled_product(
         done = 0
         while done < depth:
             remaining = (depth - done) // LANES
-            vectors = 16 if remaining >= 16 else 8 if remaining >= 8 else 2
+            vectors = LONGEST if remaining >= LONGEST else 8 if remaining >= 8 else 2
             right = b[first * stride + done :]
             for row in range(height):
                 place, mask = row * out_row + first, 0
@@ -73,8 +74,8 @@ def sampled_product(
                     bits = nonzero_bits(wanted, place + k) if len(wanted) else (1 << LANES) - 1
                     mask |= bits << k
                 left, sums = a[row * a_row + done :], out[place:]
-                if vectors == 16:
-                    _sixteen_vectors(left, right, sums, stride, mask)
+                if vectors == LONGEST:
+                    _longest(left, right, sums, stride, mask)
                 elif vectors == 8:
                     _eight_vectors(left, right, sums, stride, mask)
                 else:

@@ -10,16 +10,13 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 
-def _vector_lanes() -> int:
+def _cpu_features() -> str:
     features = numba.config.CPU_FEATURES
-    if features is None:
-        features = llvmlite.binding.get_host_cpu_features().flatten()
-    if "+avx512f" in features:
-        return 16
-    return 8 if "+avx" in features or "+neon" in features else 4
+    return llvmlite.binding.get_host_cpu_features().flatten() if features is None else features
 
 
-LANES = _vector_lanes()
+IS_ARM = "+neon" in _cpu_features()  # a vector there is two of its 32 registers of four lanes
+LANES = 16 if "+avx512f" in _cpu_features() else 8 if "+avx" in _cpu_features() or IS_ARM else 4
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 

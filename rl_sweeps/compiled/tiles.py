@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from numba.core import cgutils, types
@@ -29,8 +30,11 @@ def new_tile(rows: int, vectors: int, sparse: bool = False, gathered: bool = Fal
             first = builder.bitcast(builder.gep(row, [left]), VECTOR.as_pointer())
             return [builder.gep(first, [top.type(v)]) for v in range(vectors)]
 
+        def load_vector(address: Any) -> Any:
+            return builder.load(address, align=4)
+
         def load(row: Any) -> list[Any]:
-            return [builder.load(address, align=4) for address in vectors_of(row)]
+            return [load_vector(address) for address in vectors_of(row)]
 
         tile_rows = [builder.add(top, top.type(r)) for r in range(rows)]
         if gathered:
@@ -47,7 +51,8 @@ def new_tile(rows: int, vectors: int, sparse: bool = False, gathered: bool = Fal
             for row in tile_rows
         ]
         with (each_bit if sparse else cgutils.for_range)(builder, depth) as loop:
-            right = load(row_of(b, loop.index, b_row))
+            # Each is loaded at its first use. All at once, a long row would not fit ARM's registers.
+            right, loaded = vectors_of(row_of(b, loop.index, b_row)), cache(load_vector)
             if gathered:
                 term = builder.load(builder.gep(term_places, [loop.index]))
             else:
@@ -55,7 +60,8 @@ def new_tile(rows: int, vectors: int, sparse: bool = False, gathered: bool = Fal
             for place, totals in zip(places, sums, strict=True):
                 number = builder.gep(builder.gep(a, [place]), [term])
                 factor = emit_broadcast(builder, builder.load(number))
-                for total, values in zip(totals, right, strict=True):
+                for total, address in zip(totals, right, strict=True):
+                    values = loaded(address)
                     updated = emit_multiply_add(builder, factor, values, builder.load(total))
                     builder.store(updated, total)
         for row, totals in zip(tile_rows, sums, strict=True):
