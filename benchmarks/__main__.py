@@ -3,10 +3,12 @@
 import argparse
 import os
 import tempfile
+from pathlib import Path
 
 from tabulate import tabulate
 from tqdm import tqdm
 
+from benchmarks import chart
 from benchmarks.cases import (
     analysis,
     carracing,
@@ -33,6 +35,7 @@ CASES = {
     )
 }
 HEADINGS = ["Case", "rl_sweeps", "Peers (our lead)", "Of the limit", "Compiling (s)"]
+CHART = Path("outputs/benchmarks.png")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("cases", nargs="*", help=", ".join(CASES))
@@ -49,4 +52,8 @@ with tempfile.TemporaryDirectory() as cache:
             for row in CASES[name]():
                 rows.append(row._replace(peers="; ".join(row.peers)))
     finally:  # what was measured before a failure or Ctrl-C is kept
-        print(tabulate(rows, HEADINGS, tablefmt="pipe", disable_numparse=True))
+        cells = [row[: len(HEADINGS)] for row in rows]
+        print(tabulate(cells, HEADINGS, tablefmt="pipe", disable_numparse=True))
+if any(row.peers and row.rates for row in rows):
+    chart.draw(rows, CHART)
+    print(f"\nThe races are drawn in {CHART}.")

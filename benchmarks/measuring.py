@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Row(NamedTuple):
     peers: Sequence[str] = ()
     share_of_limit: str = ""
     compile_seconds: str = ""
+    rates: Mapping[str, float] = {}  # each contender's, for the chart
 
 
 def with_spread(values: Sequence[float], unit: str = "") -> str:

@@ -61,4 +61,5 @@ def race(
             for name, time in zip(entries, compiling, strict=True)
             if time > 0.5
         ),
+        {"rl_sweeps": rate} | {name: statistics.median(own) for name, own in peers},
     )

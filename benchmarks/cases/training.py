@@ -29,6 +29,8 @@ def cadences() -> Iterator[Row]:
     for name, work in CADENCES.items():
         yield _race(name, work, seconds=2)
         yield _race(f"{name}, per", work._replace(buffer="per"), "Tianshou", seconds=2)
+    shipped = EVERY_STEP._replace(activation="tanh", batch=64, target_period=None)
+    yield _race("Every step, tanh, soft target, batch 64", shipped, seconds=2)
 
 
 def buffers() -> Iterator[Row]:

@@ -51,7 +51,7 @@ def new_tile(rows: int, vectors: int, sparse: bool = False, gathered: bool = Fal
             for row in tile_rows
         ]
         with (each_bit if sparse else cgutils.for_range)(builder, depth) as loop:
-            # Each is loaded at its first use. All at once, a long row would not fit ARM's registers.
+            # Each is loaded at its first use, or a long row would not fit ARM's registers.
             right, loaded = vectors_of(row_of(b, loop.index, b_row)), cache(load_vector)
             if gathered:
                 term = builder.load(builder.gep(term_places, [loop.index]))
