@@ -94,7 +94,8 @@ def table_cells(table: pd.DataFrame) -> Cells:
 
 
 def _legend(table: pd.DataFrame) -> str:
-    sentences = [text for column, text in EXPLANATIONS.items() if column in table]
+    filled = table.dropna(axis="columns", how="all")
+    sentences = [text for column, text in EXPLANATIONS.items() if column in filled]
     if baselines := list(dict.fromkeys(filter(None, table.get("baseline", ())))):
         against = baselines[0] if len(baselines) == 1 else "each row's baseline"
         sentences.append(f"The verdicts are those of compare, against {against}.")

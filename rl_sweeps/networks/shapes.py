@@ -36,13 +36,17 @@ class ConvShape(NamedTuple):
 
 def conv_shapes(network: NetworkConfig, shape: tuple[int, ...]) -> list[ConvShape]:
     if network.convs and len(shape) != 3:
-        raise UserError("network.convs needs observations that are images of bytes or booleans.")
+        raise UserError(
+            "network.convs needs observations that are images: a Box of two or more axes, "
+            "with the dtype uint8 or bool."
+        )
     convs = []
-    for sizes in network.convs:
+    for layer, sizes in enumerate(network.convs, 1):
         conv = ConvShape(shape, *sizes)
         if min(conv.outputs) < 1:
             raise UserError(
-                f"network.convs: a kernel of {conv.kernel} does not fit an input of {shape}."
+                f"network.convs: in layer {layer}, a kernel of {conv.kernel} does not fit an "
+                f"input of {shape[1]}×{shape[2]}."
             )
         convs.append(conv)
         shape = conv.outputs

@@ -2,13 +2,17 @@
 
 import heapq
 from collections import defaultdict
+from functools import cache
 
 from tabulate import tabulate
 
 from rl_sweeps.config.request import Request
 from rl_sweeps.labels import label_settings, seed_ranges
+from rl_sweeps.sweeping.display import say
 from rl_sweeps.sweeping.job import Job, distinct_settings
 from rl_sweeps.sweeping.resources import count_workers, memory_available, memory_needed, show_bytes
+
+START_SECONDS = 4  # for the command and a worker to import and load compiled code
 
 
 def describe(request: Request, pending: list[Job]) -> str:
@@ -43,14 +47,18 @@ def describe(request: Request, pending: list[Job]) -> str:
 
 
 def _time_estimate(pending: list[Job], workers: int) -> str:
-    from rl_sweeps.sweeping.time_trial import TrialEnded, run_seconds  # Numba is slow to import
+    # Numba is slow to import.
+    from rl_sweeps.compiled.jit import announcing_compilation
+    from rl_sweeps.sweeping.time_trial import TrialEnded, run_seconds
 
     settings = distinct_settings(pending)
+    announce_once = cache(lambda: say("Compiling for a short trial, which takes some seconds."))
     try:
-        seconds = run_seconds(settings)
+        with announcing_compilation(announce_once):
+            seconds = run_seconds(settings)
     except TrialEnded as cause:
         return f"The time is unknown, since a short trial failed: {cause}."
-    busy = [0.0] * workers
+    busy = [float(START_SECONDS)] * workers
     for job in pending:
         heapq.heapreplace(busy, busy[0] + seconds[job.setting.folder])
     schedules = [setting.config.schedule for setting in settings]
@@ -61,5 +69,5 @@ def _time_estimate(pending: list[Job], workers: int) -> str:
 
 def _show_time(seconds: float) -> str:
     if seconds < 120:
-        return f"{max(2, seconds):.0f} seconds"
+        return f"{seconds:.0f} seconds"
     return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.1f} hours"

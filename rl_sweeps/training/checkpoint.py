@@ -17,6 +17,7 @@ from rl_sweeps.store.files import replacing
 
 # What a file that is cut short, garbled or made for other parts raises.
 SIGNS_OF_DAMAGE = (BadZipFile, EOFError, KeyError, NotImplementedError, TypeError, ValueError)
+BLOCK_BYTES = 2**18  # a larger array is saved without the blocks of zeros at its end
 
 
 class Unusable(Exception):
@@ -37,11 +38,23 @@ def _leaves(trees: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
+def _is_large(array: np.ndarray) -> bool:
+    return array.nbytes > BLOCK_BYTES and array.flags.c_contiguous
+
+
+def _used_rows(array: np.ndarray) -> np.ndarray:
+    """A buffer that is still filling is mostly zeros."""
+    block, end = max(1, BLOCK_BYTES * len(array) // array.nbytes), len(array)
+    while end > block and not array[end - block : end].view(np.uint8).any():
+        end -= block
+    return array[:end]
+
+
 def save(path: Path, **trees: Any) -> None:
     arrays = {}
     for name, leaf in _leaves(trees):
         if isinstance(leaf, np.ndarray):
-            arrays[name] = leaf
+            arrays[name] = _used_rows(leaf) if _is_large(leaf) else leaf
         else:
             arrays |= {f"{name}/{key}": value for key, value in leaf.snapshot().items()}
     with replacing(path) as file:
@@ -65,12 +78,20 @@ def restore(path: Path, **trees: Any) -> None:
 def _restore(path: Path, trees: dict[str, Any]) -> None:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
         for name, leaf in _leaves(trees):
-            if not isinstance(leaf, np.ndarray):
-                leaf.restore(Subset(saved, f"{name}/"))
-            elif (array := saved[name]).shape == leaf.shape:
-                np.copyto(leaf, array, casting="no")
+            if isinstance(leaf, np.ndarray):
+                _fill(leaf, saved[name], name)
             else:
-                raise ValueError(f"{name} has another shape")
+                leaf.restore(Subset(saved, f"{name}/"))
+
+
+def _fill(leaf: np.ndarray, array: np.ndarray, name: str) -> None:
+    if _is_large(leaf):
+        leaf, rest = leaf[: len(array)], leaf[len(array) :].view(np.uint8)
+        if rest.any():  # writing would claim memory that the run may never need
+            rest.fill(0)
+    if array.shape != leaf.shape:
+        raise ValueError(f"{name} has another shape")
+    np.copyto(leaf, array, casting="no")
 
 
 class Subset(Mapping[str, np.ndarray]):

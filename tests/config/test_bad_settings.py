@@ -44,6 +44,7 @@ CASES = {
     "env=gym env.id=CartPole-v1 env.wrappers=[os.system]": "must be a subclass",
     "env=gym env.id=CartPole-v1 learner=table": "needs discrete observations",
     "network.convs=[[4,3,1,0]]": "needs observations that are images",
+    "network.convs=[[4,3]]": "stride, padding. for each layer",
     "network.module=toy_networks.Misshapen": "for 2 observations and 2 outputs",
     "network.module=nowhere.Net": "Cannot import nowhere.Net",
     "hydra.launcher.partition=x": "need hydra/launcher",

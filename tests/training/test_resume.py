@@ -60,6 +60,15 @@ def test_a_checkpoint_holds_no_padding_so_it_resumes_on_any_processor():
     assert shapes == {(5, 4), (5,), (3, 5), (3,), (2, 3), (2,)}
 
 
+def test_a_checkpoint_leaves_out_the_empty_part_of_the_buffer():
+    stopped = job("stopped", "buffer=per buffer.capacity=2000000")
+    attempt(stopped, 5)
+    assert stopped.files.checkpoint.stat().st_size < 25e6  # of 160 MB; the tree's root is in use
+    attempt(stopped)
+    attempt(job("whole", "buffer=per buffer.capacity=2000000"))
+    assert numbers("stopped") == numbers("whole")
+
+
 def test_a_damaged_checkpoint_means_a_clean_start():
     attempt(job("whole", ""))
     broken = job("broken", "")
