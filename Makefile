@@ -4,7 +4,7 @@ OUTPUTS ?= outputs
 RUN = .venv/bin/python
 PINNED = -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo reproduce carracing table figures compare report test test-cluster bench
+.PHONY: demo reproduce carracing table figures compare report test test-cluster test-windows test-arm bench
 
 demo: .venv/.core  ## a small sweep of the six variants, with its table and figures
 	$(RUN) -m rl_sweeps experiment=demo "outputs='$(OUTPUTS)/demo'"
@@ -33,7 +33,10 @@ test: .venv/.all
 test-cluster: .venv/.all  ## needs root, and Debian's slurm-wlm and munge
 	tests/cluster/with_slurm.sh $(RUN) -m pytest -q tests/cluster/on_slurm.py
 
-bench: .venv/.all .venv-peers/.all  ## CASES=... picks some; see docs/performance.md
+test-windows test-arm: .venv/.all  ## under Wine or QEMU; needs root on Debian, and micromamba
+	tests/platforms/$(@:test-%=%).sh
+
+bench: .venv/.all .venv-peers/.all  ## CASES=... picks some; see docs/results/performance.md
 	$(RUN) -m benchmarks $(CASES)
 
 .venv/.core: pyproject.toml

@@ -70,4 +70,6 @@ def _time_estimate(pending: list[Job], workers: int) -> str:
 def _show_time(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} seconds"
+    if seconds < 600:
+        return f"{seconds / 60:.1f} minutes"
     return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.1f} hours"

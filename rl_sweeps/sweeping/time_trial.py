@@ -58,7 +58,9 @@ def _pace(setting: Setting, warmup: int, first_timed: int, seconds: float) -> Pa
     schedule = config.schedule
     schedule.steps, schedule.episodes, schedule.warmup = ENDLESS, None, warmup
     schedule.eval_every, schedule.early_stop, schedule.keep_best = None, False, False
-    schedule.epsilon.start, schedule.epsilon.random_steps = schedule.epsilon.end, 0
+    schedule.epsilon.start = schedule.epsilon.end
+    # An untrained agent repeats itself, and learning from so few distinct images is too quick.
+    schedule.epsilon.random_steps = 0 if warmup == ENDLESS else warmup
     marks: list[tuple[int, float]] = []
 
     def pause() -> None:
