@@ -14,6 +14,8 @@ USER_CODE = [str(ROOT / folder) for folder in FOLDERS]
 sys.path[:0] = USER_CODE
 os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), *USER_CODE])
 os.environ["SDL_VIDEODRIVER"] = "dummy"
+# Each core has a test process, so BLAS's threads would wait for each other.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # A shell makes its background jobs, and so their children, ignore Ctrl-C.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

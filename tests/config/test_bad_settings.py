@@ -37,7 +37,7 @@ CASES = {
     "buffer=per buffer.priority=toys.negative buffer.params.size=2": "No function takes",
     "env=gym": "env.id needs a value",
     "env=gym env.id=CartPol-v1": "Did you mean: `CartPole`",
-    "env=gym env.id=Pendulum-v1": "List some in env.actions",
+    "env=gym env.id=Pendulum-v1": "or list some in env.actions",
     "env=gym env.id=Pendulum-v1 env.actions=[[9]]": r"env.actions has \[9\]",
     "env=gym env.id=toys:Unlimited-v0": "Set env.time_limit",
     "env=gym env.id=CartPole-v1 env.kwargs.wind=1": "wind",
