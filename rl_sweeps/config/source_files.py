@@ -75,19 +75,23 @@ def is_own_module(module: str) -> bool:
 @cache
 def is_own_file(file: Path) -> bool:
     """Not an installed library's. A package that pip installed from a folder is the user's."""
-    site = next((folder for folder in file.parents if folder.name in LIBRARY_FOLDERS), None)
-    if site:
-        return file.relative_to(site).parts[0] in _installed_from_folders(site)
+    for folder in file.parents:
+        top = file.relative_to(folder).parts[0]
+        # With pip's --target, libraries lie in a folder of any name.
+        if folder.name in LIBRARY_FOLDERS or top in _installed(folder):
+            return _installed(folder).get(top, False)
     return not file.is_relative_to(sysconfig.get_path("stdlib"))
 
 
 @cache
-def _installed_from_folders(site: Path) -> set[str]:
-    names = set()
-    for origin in site.glob("*.dist-info/direct_url.json"):
-        if "dir_info" in json.loads(origin.read_bytes()):
-            listed = origin.with_name("RECORD").read_text(encoding="utf-8").splitlines()
-            names |= {re.split("[/,]", line)[0] for line in listed}
+def _installed(site: Path) -> dict[str, bool]:
+    """The files and folders that pip put there, and whether each came from a folder."""
+    names = {}
+    for record in site.glob("*.dist-info/RECORD"):
+        origin = record.with_name("direct_url.json")
+        is_own = origin.exists() and "dir_info" in json.loads(origin.read_bytes())
+        for top in set(re.findall(r"^[^/,\n]+", record.read_text(encoding="utf-8"), re.M)):
+            names[top] = is_own or names.get(top, False)
     return names
 
 

@@ -60,6 +60,19 @@ def test_a_constant_that_a_hook_reads_counts_wherever_it_came_from():
     assert code_digest("pkg.main.C") != before
 
 
+def test_a_library_that_pip_put_in_any_folder_does_not_count(monkeypatch, tmp_path):
+    Path("libs/pkg_tool-1.dist-info").mkdir(parents=True)
+    Path("libs/pkg_tool-1.dist-info/RECORD").write_text("pkg_tool.py,sha256=x,5\n")
+    monkeypatch.syspath_prepend(tmp_path / "libs")
+    Path("pkg/main.py").write_text("import pkg_tool, pkg_mine\ndef f(): pass")
+    digests = []
+    for tool, mine in ((1, 1), (2, 1), (2, 2)):
+        Path("libs/pkg_tool.py").write_text(f"K = {tool}")
+        Path("libs/pkg_mine.py").write_text(f"K = {mine}")
+        digests.append(digest())
+    assert digests[0] == digests[1] != digests[2]
+
+
 def test_an_installed_library_does_not_count(monkeypatch, tmp_path):
     Path("site-packages").mkdir()
     monkeypatch.syspath_prepend(tmp_path / "site-packages")
