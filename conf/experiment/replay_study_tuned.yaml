@@ -16,5 +16,5 @@ hydra:
       buffer: >-
         uniform,per,per_mean,per_sum,per_index,per_trajectory,
         per_schaul,per_rank,combined,lap,relo,laber,ere,pser,reaper
-      learner.lr: 3e-4,1e-3,3e-3,1e-2,3e-2
+      learner.lr: 3e-4,1e-3,3e-3,1e-2,3e-2,1e-1
       seed: auto

@@ -43,7 +43,7 @@ def test_ones_own_runs_come_first():
         ("table1_equal_steps", ["experiment=table1_equal_steps", "buffer=per"]),
         ("table1_as_run", ["experiment=table1_as_run", "buffer=as_run/per"]),
         ("carracing_paper", ["experiment=carracing_paper"]),
-        ("replay_study", ["experiment=replay_study", "env=acrobot", "buffer=relo"]),
+        ("replay_study", ["experiment=replay_study", "env=mountaincar", "buffer=relo"]),
     ],
 )
 def test_the_published_runs_are_of_todays_settings(name, overrides):
