@@ -4,7 +4,7 @@ OUTPUTS ?= outputs
 RUN = .venv/bin/python
 PINNED = -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo reproduce carracing table figures compare report test test-cluster test-windows test-arm bench
+.PHONY: demo reproduce carracing table figures compare report test test-cluster test-windows test-arm test-lowest bench
 
 demo: .venv/.core  ## a small sweep of the six variants, with its table and figures
 	$(RUN) -m rl_sweeps experiment=demo "outputs='$(OUTPUTS)/demo'"
@@ -35,6 +35,9 @@ test-cluster: .venv/.all  ## needs root, and Debian's slurm-wlm and munge
 
 test-windows test-arm: .venv/.all  ## under Wine or QEMU; needs root on Debian, and micromamba
 	tests/platforms/$(@:test-%=%).sh
+
+test-lowest:  ## with the oldest libraries that we allow; needs Python 3.11
+	PYTHON=$(PYTHON) tests/platforms/lowest.sh
 
 bench: .venv/.all .venv-peers/.all  ## CASES=... picks some; see docs/results/performance.md
 	$(RUN) -m benchmarks $(CASES)

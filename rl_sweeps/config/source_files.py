@@ -86,7 +86,7 @@ def is_own_file(file: Path) -> bool:
 @cache
 def _installed(site: Path) -> dict[str, bool]:
     """The files and folders that pip put there, and whether each came from a folder."""
-    names = {}
+    names: dict[str, bool] = {}
     for record in site.glob("*.dist-info/RECORD"):
         origin = record.with_name("direct_url.json")
         is_own = origin.exists() and "dir_info" in json.loads(origin.read_bytes())

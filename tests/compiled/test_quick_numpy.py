@@ -32,5 +32,5 @@ def test_lengths_that_differ_are_still_errors():
 
     with pytest.raises(ValueError, match="differ in length"):
         where(SIGNS, np.arange(2), 7)
-    with pytest.raises(ValueError, match="does not match"):
+    with pytest.raises(ValueError, match=r"does not match|cannot assign slice"):
         assign(np.zeros(3), np.zeros(4))
