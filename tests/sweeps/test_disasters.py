@@ -1,7 +1,6 @@
 """Real processes and real signals."""
 
 import os
-import resource
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,8 @@ import pytest
 
 from rl_sweeps.analysis import load
 from tests.support import TINY, command, finish, numbers, start, wait_until
+
+resource = pytest.importorskip("resource", reason="Windows has neither limits nor these signals")
 
 LONG = ["-m", *TINY, "buffer=per_trajectory", "schedule.steps=250000", "seed=0,1,2"]
 GYM = ["-m", *TINY, "env.compiled=false", "schedule.steps=200"]
