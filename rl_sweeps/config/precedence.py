@@ -8,6 +8,7 @@ from rl_sweeps.config.grid import Overrides, Removal
 from rl_sweeps.config.schema import BUDGETS, RULE_KEYS
 from rl_sweeps.errors import UserError
 from rl_sweeps.flatten import flatten
+from rl_sweeps.presets import preset as shipped
 
 DEFAULT_PRIORITY = "rl_sweeps.replay.rules.own"
 
@@ -50,6 +51,7 @@ def setting_tree(
         put(tree, key, value)
     _name_env(tree["env"], choices["env"], named_id)
     _settle_buffer(tree["buffer"], choices["buffer"])
+    _drop_orphaned_params(tree, choices["learner"], flatten(dict([*swept, *typed])))
     return tree, absent
 
 
@@ -86,6 +88,16 @@ def _settle_buffer(buffer: dict[str, Any], choice: str | None) -> None:
     if buffer.get("priority") is None:
         buffer["priority"] = DEFAULT_PRIORITY
     buffer.setdefault("name", choice or name)
+
+
+def _drop_orphaned_params(tree: dict[str, Any], choice: str, overrides: dict[str, Any]) -> None:
+    """The numbers in a built-in learner's file are for its own kind and objective."""
+    ours, now = shipped("learner", choice), flatten({"learner": tree["learner"]})
+    owners = ours.keys() & {"learner.kind", "learner.objective"}
+    if any(now.get(key) != ours[key] for key in owners):
+        for key, value in ours.items():
+            if key.startswith("learner.params.") and key not in overrides and now.get(key) == value:
+                del tree["learner"]["params"][key.removeprefix("learner.params.")]
 
 
 def _budgets(sources: list[dict[str, Any]], overrides: dict[str, Any]) -> dict[str, Any]:

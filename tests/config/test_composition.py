@@ -135,6 +135,16 @@ def test_every_built_in_file_composes():
             assert expand([f"{group}={option}", *needs, *its_env]).settings
 
 
+def test_a_presets_numbers_go_with_its_objective():
+    def params(*overrides):
+        return config("env=minatar/seaquest", *overrides).learner.params
+
+    assert params("learner.objective=munchausen")["temperature"] == 0.02
+    assert params("learner.objective=dqn") == {}
+    with pytest.raises(UserError, match="takes no"):
+        params("learner.objective=dqn", "learner.params.temperature=0.02")
+
+
 def test_identity_ignores_what_cannot_change_a_result():
     same = [
         "learner.lr=0.001 network.hidden=[128,128]",
