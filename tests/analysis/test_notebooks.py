@@ -42,6 +42,7 @@ def test_ones_own_runs_come_first():
         ("table1", ["buffer=per_sum"]),
         ("table1_equal_steps", ["experiment=table1_equal_steps", "buffer=per"]),
         ("table1_as_run", ["experiment=table1_as_run", "buffer=as_run/per"]),
+        ("per_sum_headline", ["experiment=per_sum_headline", "buffer=as_run/per", "seed=20"]),
         ("carracing_paper", ["experiment=carracing_paper"]),
         ("replay_study", ["experiment=replay_study", "env=mountaincar", "buffer=relo"]),
     ],
