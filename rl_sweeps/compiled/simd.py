@@ -15,8 +15,9 @@ def _cpu_features() -> str:
     return llvmlite.binding.get_host_cpu_features().flatten() if features is None else features
 
 
-IS_ARM = "+neon" in _cpu_features()  # a vector there is two of its 32 registers of four lanes
-LANES = 16 if "+avx512f" in _cpu_features() else 8 if "+avx" in _cpu_features() or IS_ARM else 4
+_FEATURES = _cpu_features()
+IS_ARM = "+neon" in _FEATURES  # a vector there is two of its 32 registers of four lanes
+LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES or IS_ARM else 4
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 

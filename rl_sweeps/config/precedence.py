@@ -51,7 +51,8 @@ def setting_tree(
         put(tree, key, value)
     _name_env(tree["env"], choices["env"], named_id)
     _settle_buffer(tree["buffer"], choices["buffer"])
-    _drop_orphaned_params(tree, choices["learner"], flatten(dict([*swept, *typed])))
+    if tree["learner"].get("params"):
+        _drop_orphaned_params(tree, choices["learner"], flatten(dict([*swept, *typed])))
     return tree, absent
 
 

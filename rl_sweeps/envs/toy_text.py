@@ -48,7 +48,8 @@ class ToyTextEnv(Part, Env):
     def reset(self, lane: int, seed: int) -> None:
         self.dice.roll(lane, seed)
         self.lengths[lane] = 0
-        self.enter(lane, count_up_to(self.first_states, self.rolls[lane, 0]) % len(self.legal))
+        state = count_up_to(self.first_states, self.rolls[lane, 0])
+        self.enter(lane, state if state < len(self.first_states) else 0)  # as in `step`
 
     def step(self, lane: int) -> tuple[float, bool, bool]:
         lanes = self.lanes

@@ -156,6 +156,7 @@ class Trainer:
         start, schedule = working_seconds(), self.config.schedule
         with generators_kept(self.config):
             if self._eval_env is None:
+                # Not `is_compiled`: the tabular tasks keep the lanes that they have in Gymnasium.
                 lanes = MOST_TEST_LANES if self.config.env.compiled else PYTHON_LANES
                 lanes = lanes if self.recipe.spaces.independent else 1
                 lanes = min(lanes, schedule.tests * schedule.test_episodes)

@@ -72,7 +72,8 @@ def verdict(pair: dict[Any, Any]) -> str:
     ours, theirs, shared = sides(pair)
     context = "" if pair["context"] == shared else pair["context"]
     where = place(pair["env"] and f"on {pair['env']}", _joined(context, shared))
-    where, effect = where and f" {where}", f"{float(format(pair['min_effect'], '.4g')):,g}"
+    rounded = float(f"{pair['min_effect']:.4g}")  # to four digits, but written with no exponent
+    where, effect = where and f" {where}", f"{rounded:,g}"
     if pair["verdict"] == "cannot tell":
         sentence = f"Cannot tell {ours} from {theirs}{where}{_why_not(pair, effect)}."
     elif pair["verdict"] == "equivalent":
