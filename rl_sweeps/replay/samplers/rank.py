@@ -2,7 +2,8 @@
 
 from rl_sweeps.errors import UserError
 from rl_sweeps.replay.priorities import Tree
-from rl_sweeps.replay.rank_tree import MOST_SLOTS, new_rank_tree
+from rl_sweeps.replay.rank_tree import new_rank_tree
+from rl_sweeps.replay.ranking import MOST_SLOTS
 from rl_sweeps.replay.samplers import proportional
 
 
@@ -14,6 +15,9 @@ class Recipe(proportional.Recipe):
     def used_keys(self) -> set[str]:
         return super().used_keys() | {"buffer.alpha"}
 
+    def memory(self) -> int:
+        return 112 * self.config.buffer.capacity
+
     def new_tree(self) -> Tree:
         buffer = self.config.buffer
-        return new_rank_tree(buffer.capacity, buffer.alpha, buffer.draws)
+        return new_rank_tree(buffer.capacity, buffer.alpha)
