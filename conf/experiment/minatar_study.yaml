@@ -1,7 +1,7 @@
 # Uniform replay and the three rules whose papers report on MinAtar, with each game's preset cut
 # short. The values are ours. Nothing is tuned for a rule.
 schedule:
-  steps: 700000  # frames
+  steps: 600000  # frames
   epsilon: {steps: 100000}
   tests: 3
 hydra:
