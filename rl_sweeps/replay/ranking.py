@@ -6,16 +6,18 @@ import numpy as np
 
 from rl_sweeps.compiled import Part
 from rl_sweeps.compiled.fields import Array, Doubles, Ints, Unsaved, Variable
+from rl_sweeps.compiled.prefetching import prefetch
+from rl_sweeps.compiled.simd import aligned_zeros
 
 HALF = 8
 WIDTH = 2 * HALF  # a node is this many entries in a row, and goes by the place of its first
 GROUP = 64  # keys go down the tree together, a level at a time, so that their cache misses overlap
 MOST_LEVELS = 12
-MOST_SLOTS = 500_000_000  # so that a place fits 32 bits
 
 # In a leaf, an entry is a slot's key, and its child is the slot. Higher up the child is a node,
 # and the key is the one with which that node began. Unused entries come last.
 ENTRY = np.dtype([("priority", "f8"), ("tie", "i4"), ("child", "i4")])
+ENTRIES_A_LINE = 64 // ENTRY.itemsize  # of the cache
 UNUSED = -np.inf  # as a priority
 
 Entries = Annotated[np.ndarray, Array(ENTRY, 1)]
@@ -60,7 +62,7 @@ class Ranking(Part):
 
     def select(self, ranks: Ints) -> None:
         """Replace each rank, of at most a group, by its slot."""
-        self.nodes.fill(self.root)
+        self.nodes[: len(ranks)].fill(self.root)
         for _ in range(self.height):
             for i in range(len(ranks)):
                 node, passed, total, before = self.nodes[i], 0, 0, 0
@@ -110,7 +112,9 @@ class Ranking(Part):
             for i in range(first, end):
                 place = np.uint64(self.search(self.nodes[np.uint64(i)], i))
                 self.sizes[place] += change
-                self.nodes[np.uint64(i)] = self.entries[place]["child"]
+                child = self.nodes[np.uint64(i)] = self.entries[place]["child"]
+                for offset in range(0, WIDTH, ENTRIES_A_LINE):
+                    prefetch(self.entries, child + offset)
 
     def search(self, node: int, i: int) -> int:
         """The place of the node's last entry that is not behind key i, or else of its first."""
@@ -189,8 +193,6 @@ class Ranking(Part):
 
 
 def new_ranking(capacity: int) -> Ranking:
-    from rl_sweeps.compiled.simd import aligned_zeros  # Numba is slow to import
-
     random = np.random.default_rng(0)
     random.permutation(capacity)  # released results depend on the ties being the second shuffle
     # A new tree's nodes are at least half full. It gets half as many again, and some for a group.
