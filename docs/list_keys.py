@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from rl_sweeps.presets import SECTIONS
+
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/reference/keys.md"
-SECTIONS = "env", "network", "buffer", "learner", "schedule", "judge"
 TOP_LEVEL = "# The sweep as a whole."  # in config.yaml, the keys begin at this comment
 
 INTRODUCTION = """\
@@ -53,7 +54,9 @@ def page() -> str:
     def read(name: str) -> str:
         return (ROOT / f"conf/{name}.yaml").read_text(encoding="utf-8")
 
-    sections = [section(f"`{name}`", read(f"base/{name}"), f"{name}.") for name in SECTIONS]
+    sections = [
+        section(f"`{name}`", read(f"base/{name}"), f"{name}.") for name in (*SECTIONS, "judge")
+    ]
     top_level = TOP_LEVEL + read("config").partition(TOP_LEVEL)[2]
     return "\n".join([INTRODUCTION, *sections, section("Other keys", top_level, "")])
 

@@ -10,6 +10,7 @@ from rl_sweeps.stored_settings import (
     BUDGETS,
     Description,
     Settings,
+    algorithms_own_keys,
     as_text,
     comparable_settings,
     variant_of,
@@ -99,12 +100,14 @@ def seed_ranges(seeds: Iterable[int]) -> str:
 
 
 def _differences_by_variant(settings: dict[str, Settings], ignored: Collection[str]) -> Differences:
-    """A key that is a variant's own is compared only among that variant's settings."""
+    """A variant's own key is compared only among its settings, and so is an algorithm's."""
     scopes = {}
     for setting, own in settings.items():
         variant = variant_of(own)
         keys = own if variant == "random" else variants_own_keys(own)
-        scopes[setting] = dict.fromkeys(keys, variant)
+        algorithm = f"{own['learner.kind']} {own.get('learner.objective')}"
+        scopes[setting] = dict.fromkeys(algorithms_own_keys(own), algorithm)
+        scopes[setting] |= dict.fromkeys(keys, variant)
     return _differences(settings, scopes, ignored)
 
 

@@ -10,7 +10,7 @@ from rl_sweeps.flatten import flatten
 
 _PACKAGE = Path(__file__).parent
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
-SECTIONS = ("env", "network", "buffer", "schedule", "learner")
+SECTIONS = ("env", "network", "schedule", "learner", "buffer")  # in their order of precedence
 
 
 @cache

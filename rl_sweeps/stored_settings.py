@@ -54,6 +54,11 @@ def variants_own_keys(settings: Settings) -> set[str]:
     return parts | variants_code(settings) | set(preset("buffer", settings["buffer.name"]))
 
 
+def algorithms_own_keys(settings: Settings) -> tuple[str, ...]:
+    """The numbers that come with a kind of learner, or with its objective."""
+    return _starting("learner.params.", tuple(settings))
+
+
 def variants_code(settings: Settings) -> set[str]:
     """The keys that say which revision of its sampler and rules a variant ran."""
     keys, every = {"version.sampler"}, tuple(settings)

@@ -10,11 +10,13 @@ from rl_sweeps.analysis.loading import load, no_runs
 from rl_sweeps.analysis.naming import Names, Naming
 from rl_sweeps.analysis.results import Results
 from rl_sweeps.analysis.status import status
-from rl_sweeps.analysis.summary import CHOOSABLE, caveats, table
+from rl_sweeps.analysis.summary import CHOOSABLE, summarise
 from rl_sweeps.analysis.table_formats import as_csv, as_markdown, as_text
 from rl_sweeps.analysis.wandb_export import send
 from rl_sweeps.store.files import replacing
 from rl_sweeps.store.folders import WANDB, analysis_folder
+from rl_sweeps.store.plans import is_tuning, tuning_folder
+from rl_sweeps.store.survey import Survey
 
 
 def carry_out(command: str, sources: list[str], all_versions: bool = False, **options: Any) -> None:
@@ -26,6 +28,10 @@ def carry_out(command: str, sources: list[str], all_versions: bool = False, **op
     if command == "compare" and len(sources) == 1 and not first.is_dir() and first.suffix != ".npz":
         print(analysis.compare(first, **options))  # a file of scores
         return
+    if command == "status" and is_tuning(first):
+        print(f"Tuning runs:\n\n{status(load(tuning_folder(first)))}\n")
+        if not Survey(first).requested:
+            return
     results, destination = load(*sources, all_versions=all_versions), analysis_folder(first)
     results.lists_areas = command == "wandb"
 
@@ -53,10 +59,9 @@ def carry_out(command: str, sources: list[str], all_versions: bool = False, **op
 
 def write_table(results: Results, folder: Path, names: Names = None, **options: Any) -> str:
     """As Markdown, CSV and LaTeX. Returns it as text for a terminal."""
-    rows = table(results, names=names, **options)
-    notes = caveats(results, rows)
-    tex = as_latex(results, rows, options.get("metric"), options.get("columns"), names)
-    _write(folder / "table.tex", tex)
+    summary = summarise(results, names=names, **options)
+    rows, notes = summary.rows, [*summary.notes, *results.notes]
+    _write(folder / "table.tex", as_latex(results, summary, names=names, **options))
     _write(folder / "table.md", as_markdown(rows, notes, names))
     _write(folder / "table.csv", as_csv(rows))
     return as_text(rows, notes, names)

@@ -1,5 +1,6 @@
 """The command that removes chosen runs, after showing them."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,8 @@ from rl_sweeps.errors import UserError, did_you_mean
 from rl_sweeps.labels import seed_ranges
 from rl_sweeps.store.removal import Removal
 from rl_sweeps.stored_settings import as_text
+
+MOST_SEEDS = 100_000  # of a range
 
 
 def forget(folder: Path, where: Sequence[str] = (), older: bool = False, yes: bool = False) -> None:
@@ -71,13 +74,21 @@ def chosen_runs(results: Results, where: Sequence[str]) -> pd.DataFrame:
             raise UserError(f"--where takes KEY=VALUE, such as variant=per, not {condition}.")
         if key not in known:
             raise UserError(f"Runs have no {key}.{did_you_mean(key, sorted(known))}")
-        wanted.setdefault(key, []).extend(_values(value))
+        wanted.setdefault(key, []).extend(_seeds(value) if key == "seed" else _values(value))
 
     def is_chosen(run: dict[Any, Any]) -> bool:
         return all(key in run and _is_among(run[key], values) for key, values in wanted.items())
 
     kept = [run for run, own in zip(runs, facts, strict=True) if is_chosen(own)]
     return pd.DataFrame(kept, columns=[*KEYS, "status"])
+
+
+def _seeds(text: str) -> list[str]:
+    """Also as this command prints them, such as 0-7."""
+    seeds = _values(text)
+    for first, last in re.findall(r"(\d+)-(\d+)", text):
+        seeds += map(str, range(int(first), int(last) + 1)[:MOST_SEEDS])
+    return seeds
 
 
 def _values(text: str) -> list[str]:

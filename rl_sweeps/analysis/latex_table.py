@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from rl_sweeps.analysis.intervals import CROWDED
-from rl_sweeps.analysis.naming import Names, Naming
+from rl_sweeps.analysis.loading import Source, as_results
+from rl_sweeps.analysis.naming import Names
 from rl_sweeps.analysis.results import Results
-from rl_sweeps.analysis.summary import COUNTS, OTHERS, caveats, table
+from rl_sweeps.analysis.summary import CHOOSABLE, COUNTS, OTHERS, Summary, summarise
 from rl_sweeps.analysis.table_formats import TEXT, Cells, cells_by_column, heading
-from rl_sweeps.analysis.verdict_columns import with_verdicts
 
 MOST_ROWS = 40  # of one block, between which a page may break
 MOST_MARKED = 200  # settings; more are no paper's table, and would take long to compare
@@ -25,7 +25,9 @@ MARKS = {
     "equivalent": r"$\approx$",
     "cannot tell": "?",
 }
-SHRUNK_TO_FIT = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+SHRUNK_TO_FIT = (
+    r"\smallskip{\centering\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+)
 
 _SPECIAL = {"±": r"$\pm$", "\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\textasciitilde{}"}
 _SPECIAL |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}"}
@@ -37,7 +39,10 @@ _SPECIAL |= {
     "λ": r"$\lambda$",
     "Λ": r"$\Lambda$",
 }
-_SPECIAL |= {character: "\\" + character for character in "&%$#_{}"}
+_SPECIAL |= {character: "\\" + character for character in "&%#_{}"}
+_SPECIAL |= {"$": r"$\$$", '"': r"\texttt{\char34}"}  # as the default fonts have them
+_SYMBOLS = "≤leq ≥geq ≠neq ≈approx ∝propto ∞infty ∈in ∇nabla ∑Sigma √surd →rightarrow ←leftarrow"
+_SPECIAL |= {symbol[0]: f"$\\{symbol[1:]}$" for symbol in _SYMBOLS.split()}
 for _letter in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ":  # pdfLaTeX reads no Greek
     _name = unicodedata.name(_letter).split()[-1]
     _SPECIAL[_letter] = f"$\\{_name.lower() if _letter.islower() else _name.capitalize()}$"
@@ -45,7 +50,7 @@ ESCAPES = str.maketrans(_SPECIAL)
 
 
 def latex(
-    results: Results,
+    results: Source,
     metric: str | None = None,
     *,
     columns: Sequence[str] | None = None,
@@ -54,26 +59,29 @@ def latex(
     **comparing: Any,
 ) -> str:
     """`table` with the same arguments, and a mark for each verdict."""
-    rows = table(results, metric, columns=columns, names=names, order=order, **comparing)
-    return as_latex(results, rows, metric, columns, names)
+    results = as_results(results)
+    summary = summarise(results, metric, columns, names, order, **comparing)
+    return as_latex(results, summary, metric, columns, names, order)
 
 
 def as_latex(
     results: Results,
-    rows: pd.DataFrame,
-    metric: str | None,
-    columns: Sequence[str] | None,
-    names: Names,
+    summary: Summary,
+    metric: str | None = None,
+    columns: Sequence[str] | None = None,
+    names: Names = None,
+    order: Sequence[str] | None = None,
+    **_: Any,
 ) -> str:
-    """`rows` is the table that the other arguments gave."""
-    metric = metric or results.usual_metric
+    """`summary` is what the other arguments gave."""
+    (rows, notes), metric = summary, metric or results.usual_metric
     if not columns:
         rows = rows.drop(columns=[c for c in rows if c in OTHERS or str(c).startswith("paper_")])
     can_compare = metric in rows and rows[metric].notna().any() and len(rows) <= MOST_MARKED
     if can_compare and "verdict" not in rows:
-        rows = with_verdicts(rows, results, metric, Naming(names))
+        shown = [str(column) for column in rows if column in CHOOSABLE]
+        rows, notes = summarise(results, metric, shown, names, order)
     # A paper's readers need no advice on our commands.
-    notes = [note for note in caveats(results, rows) if note not in results.notes]
     notes = [CROWDED.partition(". ")[0] + "." if note == CROWDED else note for note in notes]
     return _typeset(rows, notes, names, metric)
 
@@ -108,7 +116,7 @@ def _typeset(rows: pd.DataFrame, notes: list[str], names: Names, metric: str) ->
 
 
 def _escaped(text: str) -> str:
-    return text.translate(ESCAPES)
+    return re.sub("-(?=-)", "-{}", text.translate(ESCAPES))  # or two would become a dash
 
 
 def _label(text: str) -> str:
@@ -142,8 +150,8 @@ def _key_to_marks(rows: pd.DataFrame) -> list[str]:
     if not used:
         return []
     baseline, *others = set(rows["baseline"]) - {""}
-    meanings = ", ".join(f"{MARKS[verdict]}~{verdict}" for verdict in used)
-    return [f"Against {'its baseline' if others else _escaped(baseline)}: {meanings}."]
+    meanings = ", ".join(f"{MARKS[verdict]}~means {verdict}" for verdict in used)
+    return [f"Against {'its baseline' if others else _escaped(baseline)}, {meanings}."]
 
 
 def _across_environments(
@@ -169,7 +177,7 @@ def _tabular(
         if group != above:
             lines.append(r"\midrule")
         lines.append(_row(row))
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}\par\smallskip"])
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}\par}\smallskip"])
 
 
 def _row(cells: Sequence[str]) -> str:

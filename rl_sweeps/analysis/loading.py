@@ -2,11 +2,12 @@
 
 import logging
 from functools import partial
+from os import PathLike
 from pathlib import Path
 
 from rl_sweeps.analysis.progress import with_progress
 from rl_sweeps.analysis.results import Results
-from rl_sweeps.analysis.versions import superseded
+from rl_sweeps.analysis.versions import retuned, superseded
 from rl_sweeps.errors import UserError
 from rl_sweeps.store.archive import read_archive
 from rl_sweeps.store.code_versions import Sources
@@ -16,13 +17,15 @@ from rl_sweeps.stored_settings import tied_keys
 
 log = logging.getLogger(__name__)
 
+Source = Results | str | PathLike[str]
+
 
 def load(
     folder: str | Path = "outputs", *others: str | Path, all_versions: bool = False
 ) -> Results:
     """The runs at or below these folders, or in these files that `pack` wrote.
 
-    Where the user's code was edited, only `all_versions` keeps the runs of its older versions.
+    Where code was edited or a tuning redone, only `all_versions` keeps the older runs.
     """
     stored: list[Stored] = []
     requested: list[Requested] = []
@@ -49,7 +52,12 @@ def load(
     results = Results(stored, dict(missing), commands, tied_keys(requests))
     timed = sorted((own["asked"], own["setting"]) for own in requests if "asked" in own)
     results.superseded = superseded(results, {setting: time for time, setting in timed}, same_code)
+    results.superseded = retuned(results) | results.superseded
     return results if all_versions or not results.superseded else _latest(results)
+
+
+def as_results(source: Source) -> Results:
+    return source if isinstance(source, Results) else load(Path(source))
 
 
 def _latest(results: Results) -> Results:

@@ -12,16 +12,19 @@ from rl_sweeps.analysis import figures, sensitivity
 from rl_sweeps.analysis.comparing import wording
 from rl_sweeps.analysis.comparing.comparison import Comparison, compare
 from rl_sweeps.analysis.comparing.scores import metric_name
+from rl_sweeps.analysis.loading import Source, as_results
 from rl_sweeps.analysis.results import LOST, Results
 from rl_sweeps.analysis.sensitivity_figure import sensitivity_figures
-from rl_sweeps.analysis.summary import caveats, table
-from rl_sweeps.analysis.table_formats import LEGEND, table_cells
+from rl_sweeps.analysis.summary import summarise
+from rl_sweeps.analysis.table_formats import legend, table_cells
 from rl_sweeps.labels import differing_settings, seed_ranges
 
 
-def report(results: Results, **comparing: Any) -> str:
+def report(results: Source, **comparing: Any) -> str:
     """The page's text. The keywords are those of `compare`."""
-    comparison, runs, means = compare(results, **comparing), results.outcomes, table(results)
+    results = as_results(results)
+    comparison, runs = compare(results, **comparing), results.outcomes
+    means, notes = summarise(results)
     records = [results.record(*run) for run in runs[["setting", "seed"]].to_numpy()]
     tunings = sensitivity.tunings(comparison.studies.plans, results.labels)
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
@@ -29,7 +32,6 @@ def report(results: Results, **comparing: Any) -> str:
         runs=len(runs),
         envs=list(runs["env"].unique()),
         experiments=[_verdicts(*part) for part in comparison.experiments.items()],
-        settle=wording.SETTLE,
         tuning=sensitivity.table(tunings),
         tuned_by=list(dict.fromkeys(metric_name(own.arm.yardstick.metric) for own in tunings)),
         edges=[warning for own in tunings for warning in own.warnings()],
@@ -37,7 +39,7 @@ def report(results: Results, **comparing: Any) -> str:
         across=wording.ACROSS,
         footnotes=wording.legend(pd.concat(p.pairs for p in comparison.experiments.values())),
         means=pd.DataFrame(table_cells(means)),
-        caveats=[LEGEND, *caveats(results, means)],
+        caveats=[legend(means), *notes, *results.notes],
         figures=[_embedded(figure) for _, figure in figures.every_figure(results, comparison)],
         settings=_settings(results),
         troubled=_troubled(results),
@@ -52,7 +54,7 @@ def _verdicts(number: int, part: Comparison) -> dict[str, Any]:
         "heading": f"Experiment {number}: {part.heading}",
         "metric": part.metric,
         "verdicts": list(zip(part.pairs["verdict"], part.verdicts, strict=True)),
-        "settling": wording.settling_commands(part.pairs),
+        "next_commands": wording.next_commands(part.pairs),
         "pairs": wording.pairs_table(part.pairs),
         "aggregates": wording.aggregates_table(part.aggregates),
         "notes": part.notes,

@@ -17,8 +17,9 @@ from rl_sweeps.analysis.published import VARIANTS
 from rl_sweeps.errors import UserError
 from rl_sweeps.labels import Label, environment_names, label_within
 from rl_sweeps.store.archive import PackedRun, write_archive
+from rl_sweeps.store.folders import outputs_of
 from rl_sweeps.store.home_paths import without_home
-from rl_sweeps.store.plans import Plan, pack_plans, plans_beside
+from rl_sweeps.store.plans import Plan, Yardstick, pack_plans, plans_beside
 from rl_sweeps.store.result import Result
 from rl_sweeps.stored_settings import DESCRIPTION_KEYS, Description, comparable_settings, tied_keys
 
@@ -52,7 +53,7 @@ class Results:
         tied: Mapping[str, set[str]] | None = None,  # as in `tied_keys`
     ) -> None:
         self.notes: list[str] = []  # on runs that were left out
-        self.superseded: dict[str, str] = {}  # settings of older code, with its dotted path
+        self.superseded: dict[str, str] = {}  # settings of older code or tuning, and which
         self.lists_areas = True  # commands spare the reading of every curve for `runs`
         # Keyed so that a run that was copied twice counts once.
         self._stored = {(r["setting"], r["seed"]): (r, result) for r, result in stored}
@@ -64,12 +65,12 @@ class Results:
         known = [*requested.values(), *(record for record, _ in self._stored.values())]
         descriptions = _shareable({description["setting"]: description for description in known})
         self.settings = comparable_settings(descriptions)
-        self._tied = tied_keys(known) | dict(tied or {})
+        self.tied = tied_keys(known) | dict(tied or {})
         self.commands: dict[str, list[str]] = {setting: [] for setting in descriptions}
         for setting, command in without_home(list(dict.fromkeys(commands))):
             self.commands.get(setting, []).append(command)  # a packed setting may have no runs
         envs = environment_names(self.settings)
-        self.implied = implied_keys(envs, self.settings, self.commands, self._tied)
+        self.implied = implied_keys(envs, self.settings, self.commands, self.tied)
         labels = label_within(envs, self.settings, implied=self.implied)
         self.labels = dict(sorted(labels.items(), key=lambda item: _order(item[1])))
         self.descriptions = {setting: descriptions[setting] for setting in self.labels}
@@ -91,7 +92,7 @@ class Results:
         stored = [own for run, own in self._stored.items() if wanted(*run)]
         asked = {f: r for f, r in self._unfinished.items() if wanted(r["setting"], f.seed)}
         commands = [(s, command) for s in self.labels if s in kept for command in self.commands[s]]
-        found = Results(stored, asked, commands, self._tied)
+        found = Results(stored, asked, commands, self.tied)
         found.lists_areas = self.lists_areas
         return found
 
@@ -113,7 +114,7 @@ class Results:
         found: dict[str, Label] = {}
         for settings in self._by_experiment.values():
             envs = {setting: self.labels[setting].env for setting in settings}
-            implied = implied_keys(envs, self.settings, self.commands, self._tied)
+            implied = implied_keys(envs, self.settings, self.commands, self.tied)
             found |= label_within(envs, self.settings, implied=implied)
         return {s: found[s] for s in sorted(found, key=lambda s: _order(found[s]))}
 
@@ -177,6 +178,20 @@ class Results:
         plans = plans_beside(paths.values())
         return [plan for plan in plans if not self.labels.keys().isdisjoint(plan.settings)]
 
+    def yardsticks(self, metric: str, threshold: float | None) -> dict[tuple[int, str], Yardstick]:
+        """For each experiment and environment where a study planned this metric."""
+        if not self.plans:
+            return {}
+        from rl_sweeps.analysis.comparing.planned import Asked, find_studies  # SciPy is slow
+
+        return find_studies(self, Asked(None, metric, None, threshold, None, None)).yardsticks
+
+    @cached_property
+    def folders(self) -> dict[str, str]:
+        """The outputs folder of each setting that is not packed, as a command would name it."""
+        paths = {setting: result.path for (setting, _), (_, result) in self._stored.items()}
+        return {s: _as_typed(outputs_of(path)) for s, path in paths.items() if path.is_dir()}
+
     @property
     def usual_metric(self) -> str:
         """That of the latest study, if there is one."""
@@ -206,14 +221,9 @@ class Results:
 
         if self.outcomes.empty:
             return np.zeros(0)
-        plain, yardsticks = copy(self), {}
-        plain.runs = self.outcomes
-        if self.plans:
-            from rl_sweeps.analysis.comparing.planned import Asked, find_studies
-
-            asked = Asked(None, metric, None, threshold, None, None)
-            yardsticks = find_studies(plain, asked).yardsticks
-        scores = from_results(plain, metric, threshold, yardsticks=yardsticks).runs["score"]
+        scores = from_results(
+            self, metric, threshold, yardsticks=self.yardsticks(metric, threshold)
+        ).runs["score"]
         return scores.where(self.outcomes["status"] == "finished").to_numpy()
 
     @cached_property
@@ -286,6 +296,12 @@ class Results:
             pieces = [part[name] if name in part else np.full(size, np.nan) for part, size in pairs]
             values[name] = np.concatenate(pieces)
         return keys.take(owners).reset_index(drop=True).assign(**values)
+
+
+def _as_typed(folder: Path) -> str:
+    if folder.is_relative_to(Path.cwd()):
+        folder = folder.relative_to(Path.cwd())
+    return without_home(folder.as_posix())
 
 
 def _shareable(descriptions: dict[str, Description]) -> dict[str, Description]:

@@ -2,16 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from rl_sweeps.analysis.intervals import CROWDED, CROWDED_SHARE, at_top, t_margin
+from rl_sweeps.analysis.loading import Source, as_results
 from rl_sweeps.analysis.naming import Names, Naming, as_list
 from rl_sweeps.analysis.published import MEASURES as PUBLISHED
 from rl_sweeps.analysis.published import published_values
 from rl_sweeps.analysis.results import LOST, MEASURES, Results
-from rl_sweeps.analysis.verdict_columns import with_verdicts
 from rl_sweeps.errors import UserError, did_you_mean
 
 SCORES = ("train_return", "eval_return", "success_rate")
@@ -23,8 +23,13 @@ CHOOSABLE = (*COUNTS, *MEASURES, *FROM_CURVES, *OTHERS, *(f"paper_{name}" for na
 FIRST, LAST = ("env", "variant", "condition", *COUNTS), ("crowded", "setting", "experiment")
 
 
+class Summary(NamedTuple):
+    rows: pd.DataFrame
+    notes: list[str]  # that belong under them
+
+
 def table(
-    results: Results,
+    results: Source,
     metric: str | None = None,
     *,
     columns: Sequence[str] | None = None,
@@ -34,8 +39,20 @@ def table(
 ) -> pd.DataFrame:
     """Means over the `n` finished runs. Each `*_margin` is half of a 95% interval's width.
 
-    A `metric`, or another keyword of `compare`, adds each row's verdict on that metric.
+    A `metric`, or another keyword of `compare`, adds each row's verdict on that metric. A study's
+    rows then have only the seeds that it judged.
     """
+    return summarise(as_results(results), metric, columns, names, order, **comparing).rows
+
+
+def summarise(
+    results: Results,
+    metric: str | None = None,
+    columns: Sequence[str] | None = None,
+    names: Names = None,
+    order: Sequence[str] | None = None,
+    **comparing: Any,
+) -> Summary:
     naming, chosen = Naming(names, order), as_list(columns)
     naming.check(results, CHOOSABLE)
     if comparing and metric is None:
@@ -47,21 +64,28 @@ def table(
             hint = did_you_mean(name, CHOOSABLE) or f" There are: {', '.join(CHOOSABLE)}."
             raise UserError(f"A table has no column {name}.{hint}")
 
-    runs = results.outcomes[["setting", "status", *MEASURES]].copy()
+    runs = results.outcomes[["setting", "status", "cause", *MEASURES]].copy()
     wanted = chosen or [results.usual_metric]
     for name in set(wanted).intersection(FROM_CURVES):
         runs[name] = results.curve_scores(name, comparing.get("threshold"))
-    rows = _means(results, runs, [*SCORES, *(name for name in wanted if name in runs)])
+    if metric:
+        from rl_sweeps.analysis import verdict_columns  # SciPy is slow to import
+        from rl_sweeps.analysis.comparing.comparison import compare
+
+        comparison = compare(results, metric=metric, **comparing)
+        runs = runs.drop(index=comparison.unused_rows)
+    rows, notes = _means(results, runs, [*SCORES, *(name for name in wanted if name in runs)]), []
     if chosen:
         kept = [*FIRST, *(own for name in chosen for own in (name, f"{name}_margin")), *LAST]
         rows = rows.filter(list(dict.fromkeys(kept)))
     if metric:
-        rows = with_verdicts(rows, results, metric, naming, **comparing)
+        rows = verdict_columns.with_verdicts(rows, comparison, naming)
+        notes = verdict_columns.verdict_notes(comparison)
     rows = naming.arranged(rows).reset_index(drop=True)
     if naming.names:
         labels = [naming.label(results.labels[setting]) for setting in rows["setting"]]
         rows[["env", "variant", "condition"]] = [(x.env, x.variant, x.condition) for x in labels]
-    return rows
+    return Summary(rows, [*notes, *_caveats(results, runs, rows)])
 
 
 def _means(results: Results, runs: pd.DataFrame, with_margin: list[str]) -> pd.DataFrame:
@@ -100,11 +124,11 @@ def _means(results: Results, runs: pd.DataFrame, with_margin: list[str]) -> pd.D
     return pd.concat([rows.reset_index(drop=True), pd.DataFrame(papers)], axis=1)
 
 
-def caveats(results: Results, rows: pd.DataFrame) -> list[str]:
+def _caveats(results: Results, runs: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
     """A sentence for each row whose mean leaves runs out, and one on crowded scores."""
     left_out: dict[str, Counter[str]] = defaultdict(Counter)
     causes = {}
-    for frame in (results.outcomes, results.unfinished):
+    for frame in (runs, results.unfinished):
         for setting, status, cause in frame[["setting", "status", "cause"]].to_numpy():
             if status != "finished":
                 left_out[setting][status] += 1
@@ -117,4 +141,4 @@ def caveats(results: Results, rows: pd.DataFrame) -> list[str]:
         counts = ", ".join(f"{n} {status}" for status, n in statuses.most_common())
         cause = f" The fault: {causes[setting].rstrip('.')}." if setting in causes else ""
         lines.append(f"Not in the means of {named[setting]}: {counts}.{cause}")
-    return [*lines, *results.notes]
+    return lines

@@ -19,7 +19,6 @@ EXPLANATIONS = {
         "and otherwise the same."
     ),
 }
-LEGEND = " ".join(EXPLANATIONS.values())
 HEADINGS = {
     "experiment": "Experiment",
     "env": "Env",
@@ -46,7 +45,7 @@ HEADINGS = {
 }
 PERCENTAGES = ("success_rate", "paper_success_rate", "perfect_percent")
 WHOLE = ("steps", "steps_to_threshold", "episodes", "updates", "stopped_episode", "best_step")
-UNSHOWN = ("crowded", "setting", "baseline")
+UNSHOWN = ("crowded", "setting", "baseline", "seeds_added")
 MOST_BLOCKS = 100
 MARKDOWN = re.compile(r"([\\`*\[\]<>|&$~]|\b_|_\b)")
 TEXT = ("env", "variant", "condition")
@@ -93,7 +92,7 @@ def table_cells(table: pd.DataFrame) -> Cells:
     return {heading(column): texts for column, texts in cells_by_column(table).items()}
 
 
-def _legend(table: pd.DataFrame) -> str:
+def legend(table: pd.DataFrame) -> str:
     filled = table.dropna(axis="columns", how="all")
     sentences = [text for column, text in EXPLANATIONS.items() if column in filled]
     if baselines := list(dict.fromkeys(filter(None, table.get("baseline", ())))):
@@ -122,7 +121,7 @@ def as_text(table: pd.DataFrame, notes: list[str], names: Names = None) -> str:
             blocks.append(f"{title}\n{_aligned(said, names)}")
     else:
         blocks.append(_aligned(cells, names))
-    return "\n\n".join([*blocks, "\n".join([_legend(table), *notes])])
+    return "\n\n".join([*blocks, "\n".join([legend(table), *notes])])
 
 
 def as_markdown(table: pd.DataFrame, notes: list[str], names: Names = None) -> str:
@@ -136,7 +135,7 @@ def as_markdown(table: pd.DataFrame, notes: list[str], names: Names = None) -> s
         *zip(*cells.values(), strict=True),
     ]
     rows = "\n".join(f"| {' | '.join(map(escape, line))} |" for line in lines)
-    return "\n\n".join([rows, *map(escape, [_legend(table), *notes])]) + "\n"
+    return "\n\n".join([rows, *map(escape, [legend(table), *notes])]) + "\n"
 
 
 def as_csv(table: pd.DataFrame) -> str:

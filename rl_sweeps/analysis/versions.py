@@ -1,4 +1,4 @@
-"""Tells the runs of the code that was last asked for from those of its older versions."""
+"""Tells the runs of the code, or the tuning, that was last asked for from older ones."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from rl_sweeps.analysis.results import Results
 from rl_sweeps.store.code_versions import Sources
 from rl_sweeps.stored_settings import as_text
+
+Values = frozenset[tuple[str, str]]  # keys, each with its value as text
 
 
 def superseded(
@@ -45,11 +47,37 @@ def superseded(
     return older
 
 
+def retuned(results: Results) -> dict[str, str]:
+    """The winners that a later tuning of the same keys replaced, and nothing else asked for.
+
+    An older study stays whole in an environment where it has a variant that was not tuned again.
+    """
+    plans = [plan for plan in results.plans if plan.tuning_seeds]  # from the latest
+    tuned: set[Values] = set()
+    replaced: set[str] = set()
+    needed: set[str] = set()
+    for plan in plans:
+        by_env: dict[str, dict[Values, str]] = defaultdict(dict)
+        for setting in filter(results.labels.__contains__, plan.settings):
+            by_env[results.labels[setting].env][_but_for_tuning(results, setting)] = setting
+        for own in by_env.values():
+            (replaced if own.keys() <= tuned else needed).update(own.values())
+            tuned.update(own)
+    commands = {plan.command for plan in plans}
+    older = (s for s in replaced - needed if commands.issuperset(results.commands[s]))
+    return dict.fromkeys(older, "the tuning")
+
+
+def _but_for_tuning(results: Results, setting: str) -> Values:
+    tuned, values = results.tied.get(setting, ()), results.settings[setting].items()
+    return frozenset((key, as_text(value)) for key, value in values if key not in tuned)
+
+
 def _is_code(source: str) -> bool:
     """The others are environment variables, whose values are settings like any other."""
     return not source.startswith("${")
 
 
-def _but_for_code(results: Results, setting: str) -> frozenset[tuple[str, str]]:
+def _but_for_code(results: Results, setting: str) -> Values:
     values = results.settings[setting].items()
     return frozenset((key, as_text(v)) for key, v in values if not key.startswith("source."))

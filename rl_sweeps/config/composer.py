@@ -24,9 +24,8 @@ from rl_sweeps.config.grid import Overrides, quoted
 from rl_sweeps.config.yaml_files import UsersFiles
 from rl_sweeps.errors import UserError, did_you_mean, require
 from rl_sweeps.flatten import flatten
-from rl_sweeps.presets import CONF
+from rl_sweeps.presets import CONF, SECTIONS
 
-SECTIONS = ("env", "network", "schedule", "learner", "buffer")  # in their order of precedence
 GROUPS = (*SECTIONS, "seed", "experiment")
 
 Compositions = dict[tuple[str | None, ...], dict[str, Any]]  # by config name and overrides

@@ -3,11 +3,12 @@
 import copy
 from typing import Any
 
-from rl_sweeps.config.composer import SECTIONS, Composer, is_group, picks
+from rl_sweeps.config.composer import Composer, is_group, picks
 from rl_sweeps.config.grid import Overrides, Removal
 from rl_sweeps.config.schema import BUDGETS, RULE_KEYS
 from rl_sweeps.errors import UserError
 from rl_sweeps.flatten import flatten
+from rl_sweeps.presets import SECTIONS
 from rl_sweeps.presets import preset as shipped
 
 DEFAULT_PRIORITY = "rl_sweeps.replay.rules.own"

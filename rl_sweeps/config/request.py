@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rl_sweeps.config.checks import Checker
-from rl_sweeps.config.composer import SECTIONS, Composer, check_hydra_key, is_group, picks
+from rl_sweeps.config.composer import Composer, check_hydra_key, is_group, picks
 from rl_sweeps.config.former_identity import continued
 from rl_sweeps.config.grid import (
     Grid,
@@ -31,6 +31,7 @@ from rl_sweeps.config.schema import Judge, Options, Study, Tune
 from rl_sweeps.config.variant_keys import with_variant_keys
 from rl_sweeps.errors import UserError, concealed, did_you_mean, one_line
 from rl_sweeps.flatten import flatten
+from rl_sweeps.presets import SECTIONS
 from rl_sweeps.store.home_paths import without_home
 
 ONE_VALUE = "applies to the whole sweep, so it takes one value."
@@ -106,7 +107,9 @@ def _checked_grid(composer: Composer, overrides: Sequence[str]) -> Grid:
         check_hydra_key(key)
         is_of_sweep = key in Options.model_fields or re.match(r"hydra|(judge|tune|together)\b", key)
         if len(values) > 1 and is_of_sweep:
-            raise UserError(f"{key} {ONE_VALUE}")
+            is_list = key in ("together", "tune.keys", "judge.score_range")
+            hint = f" Put a list in brackets: '{key}=[A,B]'." if is_list else ""
+            raise UserError(f"{key} {ONE_VALUE}{hint}")
         if isinstance(values[0], Removal) and (is_group(key) or key == "hydra"):
             if key != "experiment":
                 raise UserError(f"~{key} would leave no {key}. Choose another with {key}=NAME.")

@@ -18,6 +18,11 @@ def analysis_folder(source: Path) -> Path:
     return Path("outputs", "analysis", source.stem) if source.is_file() else source / "analysis"
 
 
+def outputs_of(run: Path) -> Path:
+    """The outputs folder in which a run's own folder lies."""
+    return run.parent.parent.parent
+
+
 def cluster_folder(outputs: Path, sweep_name: str) -> Path:
     return outputs / "cluster" / sweep_name
 

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from rl_sweeps.store.files import DRAFT, Damaged, read_json, write_json
+from rl_sweeps.store.folders import outputs_of
 from rl_sweeps.store.home_paths import without_home
 from rl_sweeps.store.strict_json import decode, encode
 
@@ -120,11 +121,14 @@ def stored_tuning(outputs: Path, plan: Plan) -> list[Tuned]:
     return next((own.tuned for own in _read(outputs) if own.name == plan.name), [])
 
 
+def is_tuning(outputs: Path) -> bool:
+    """Whether a study there has begun to tune, and not finished."""
+    return any(plan.tuning_seeds and not plan.tuned for plan in _read(outputs))
+
+
 def plans_beside(runs: Iterable[str]) -> list[Plan]:
     """The plans that lie with these runs' folders or packed files. The latest comes first."""
-    sources = {
-        path if path.is_file() else path.parent.parent.parent for path in map(Path, set(runs))
-    }
+    sources = {path if path.is_file() else outputs_of(path) for path in map(Path, set(runs))}
     plans = [plan for source in sorted(sources) for plan in _read(source)]
     latest = {plan.name: plan for plan in sorted(plans, key=lambda plan: plan.asked)}
     return sorted(latest.values(), key=lambda plan: -plan.asked)

@@ -14,6 +14,6 @@ def decide(plan: Plan, runner: Runner) -> None:
         seeds = plan.seeds(look)
         runner.run(plan, {name: seeds for pair in going for name in (pair.setting, pair.baseline)})
         going = [p for p in going if not p.course(scores[p.setting], scores[p.baseline]).is_over]
-        say(f"After {look.seeds:,} seeds, comparisons still open: {len(going)} of {total}.")
+        say(f"After {look.seeds:,} seeds, comparisons that go on: {len(going)} of {total}.")
         if not going:
             return

@@ -127,6 +127,9 @@ def _yardstick(env: str, entries: list[Entry], periodic: bool) -> Yardstick:
                 f"judge.metric={metric} needs a number of steps that is known beforehand. "
                 "Set schedule.steps, or judge.horizon."
             )
+        shortest = min(entry.setting.config.schedule.steps or horizon for entry in entries)
+        if horizon > shortest:
+            raise UserError(f"judge.horizon is {horizon:,} steps, but runs end at {shortest:,}.")
     if metric == "steps_to_threshold":
         threshold = _one(env, "judge.threshold", list(map(_threshold, entries)))
         if threshold is None:

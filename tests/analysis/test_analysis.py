@@ -12,7 +12,7 @@ from rl_sweeps import UserError
 from rl_sweeps.analysis import figures, load, table
 from rl_sweeps.analysis.commands import write_table
 from rl_sweeps.analysis.published import published_values
-from rl_sweeps.analysis.summary import caveats
+from rl_sweeps.analysis.summary import summarise
 from rl_sweeps.analysis.table_formats import as_text
 from rl_sweeps.config.request import expand
 from tests.analysis.made_up import store
@@ -100,7 +100,7 @@ def test_missing_and_diverged_runs_are_counted_and_odd_samples_spill_nothing():
         [0, 1, 0],
     ]
     assert rows["eval_return_margin"].isna().all()
-    text = as_text(rows, caveats(results, rows))
+    text = as_text(*summarise(results))
     assert "nan" not in text.lower() and "per: 3 waiting, 1 diverged" in text
     assert len(figures.write_figures(results, Path("figures"))) == 6
     assert (
@@ -124,7 +124,7 @@ def test_labels_stay_text_in_every_format():
     write_table(load(), Path())
     assert pd.read_csv("table.csv")["variant"][0].startswith("'=1+a_b")
     assert (
-        r"=1+a\_b\%\textless{}i\textgreater{}\textbar{}\$\textbackslash{}frac"
+        r"=1+a\_b\%\textless{}i\textgreater{}\textbar{}$\$$\textbackslash{}frac"
         in Path("table.tex").read_text()
     )
     assert r"a_b%\<i\>\|\$\\frac" in Path("table.md").read_text()
@@ -169,3 +169,12 @@ def test_analysis_imports_no_training_code():
     check = "import sys, rl_sweeps.analysis.reporting\n"
     check += "print({'numba', 'hydra', 'torch', 'rl_sweeps.config.schema'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"
+
+
+def test_a_label_leaves_out_the_numbers_that_come_with_an_algorithm():
+    for objective in ("dqn", "munchausen"):
+        store([f"learner.objective={objective}"], [1])
+    conditions = ["learner.objective=dqn", "learner.objective=munchausen"]
+    assert list(load().runs["condition"]) == conditions
+    store(["learner.objective=munchausen", "learner.params.alpha=0.5"], [1])
+    assert load().runs["condition"].str.contains("alpha").sum() == 2

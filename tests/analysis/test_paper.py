@@ -60,7 +60,7 @@ def test_one_metric_is_set_against_the_environments_with_its_marks():
     text = latex(load(), "eval_return", names={"per": "α & β"}, order="cartpole")
     assert r" & cartpole & acrobot \\" in text and "Means over 8 seeds" in text
     [ours] = [line for line in text.splitlines() if line.startswith(r"$\alpha$ \& $\beta$ & 403.5")]
-    assert ours.count(MARKS["better"]) == 2 and f"{MARKS['worse']}~worse" in text
+    assert ours.count(MARKS["better"]) == 2 and f"{MARKS['worse']}~means worse" in text
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")

@@ -40,3 +40,17 @@ def test_tuned_values_split_no_table_and_no_figure(trainer):
     assert list(table(results)["condition"]) == ["", ""]
     [place] = figures.training(results).axes
     assert [line.get_label() for line in place.lines] == ["uniform (n=2)", "per (n=2)"]
+
+
+def test_a_table_shows_the_runs_behind_its_verdicts_and_owns_up_to_added_seeds(trainer):
+    trainer.score = lambda config, random: random.normal(200 + GAINS[config.buffer.name], 20)
+    sweep(["buffer=uniform,per", "seed=auto"])
+    sweep(["buffer=uniform,per", "seed=range(11)"])
+    [pair] = compare("outputs").pairs.to_dict("records")
+    rows = table("outputs", "eval_return").set_index("variant")
+    assert rows.loc["per", ["n", "eval_return"]].tolist() == [8, pytest.approx(pair["mean"])]
+    assert list(table("outputs")["n"]) == [11, 11]
+    for text in (latex("outputs"), str(compare("outputs"))):
+        assert "left out: 6." in text and "along the way" not in text
+    assert "per & 8 &" in latex("outputs")
+    assert "along the way" in latex("outputs", min_effect=5)

@@ -60,7 +60,7 @@ def test_order_interruptions_and_other_runs_change_nothing(trainer):
             sweep(STUDY)
         assert len(list(Path("outputs/studies").iterdir())) == 1  # even before the first run
     partial = compare("outputs")
-    assert "yet: its study is unfinished" in str(partial)
+    assert "yet: its study is unfinished" in str(partial) and "by hand" not in str(partial)
     assert by_variant(partial).loc["per_sum", "settle"] == expand(STUDY).command
     trainer.stop_after = None
     sweep(STUDY)
@@ -110,6 +110,19 @@ def test_cannot_tell_gives_a_command_that_settles_it_on_fresh_seeds(trainer):
     assert compare("outputs").verdicts == settled.verdicts
 
 
+def test_the_command_for_an_unplanned_comparison_asks_what_was_shown_in_the_same_folder(trainer):
+    trainer.score = around(150)
+    plan = ["judge.metric=train_return", "judge.min_effect=7", "judge.max_seeds=4"]
+    sweep(["buffer=uniform,per_sum", "seed=auto", *plan, "outputs='my runs'"])
+    found = compare("my runs", baseline="per_sum")
+    assert found.metric == "training return" and found.pairs["min_effect"][0] == 50
+    request = expand(shlex.split(found.pairs["settle"][0])[4:])
+    asked = make_plan(request)
+    assert request.options.outputs == "my runs" and asked.baseline == "per_sum"
+    assert (asked.arms[0].yardstick.metric, asked.arms[0].min_effect) == ("train_return", 50)
+    assert asked.first_seed == 4 and asked.design.looks[-1].seeds > 100
+
+
 def test_a_study_that_runs_out_of_seeds_says_so_and_cannot_quietly_be_extended(trainer):
     trainer.score = around(100)
     short = ["buffer=uniform,per_sum", "seed=auto"]
@@ -148,6 +161,8 @@ def test_the_report_has_the_studys_verdicts(trainer, monkeypatch):
         (["judge.min_efect=3"], "Did you mean judge.min_effect"),
         (["judge.min_effect=3,4"], "takes one value"),
         (["judge.metric=auc"], "Set schedule.steps, or judge.horizon"),
+        (["judge.metric=auc", "schedule.steps=90", "judge.horizon=91"], "runs end at 90"),
+        (["together=buffer,learner.lr"], "in brackets"),
         (["judge.metric=updates"], "Set judge.score_range"),
         (["env=gym", "env.id=Blackjack-v1", "env.time_limit=20"], "Set judge.score_range"),
         (["judge.score_range=[5,1]"], "lowest,highest"),
@@ -161,9 +176,8 @@ def test_a_plan_says_what_it_needs_before_anything_is_written(trainer, overrides
     assert not Path("outputs").exists()
 
 
-@pytest.mark.parametrize("env", ["taxi", "cliffwalking", "lunarlander", "minatar/freeway"])
+@pytest.mark.parametrize("env", sorted(set(Composer().options("env")) - {"gym"}))
 def test_presets_state_their_ranges(env):
-    assert env in Composer().options("env")
     plan = make_plan(expand([f"env={env}", "learner.gamma=0.9,0.99", "seed=auto"]))
     low, high = plan.arms[0].yardstick.limits
     assert plan.arms[0].min_effect == (high - low) / 10 > 0
@@ -182,7 +196,9 @@ def test_a_real_study_gives_the_same_through_the_launcher():
     printed = command(*study, "hydra/launcher=submitit_local", "outputs=launched")
     here = compare(sweep(study[1:]))
     assert here.pairs["planned"].all() and here.verdicts[0] in printed
-    pd.testing.assert_frame_equal(compare("launched").pairs, here.pairs)
+    there = compare("launched").pairs
+    assert there.pop("settle")[0] == f"{here.pairs.pop('settle')[0]} outputs=launched"
+    pd.testing.assert_frame_equal(there, here.pairs)
 
 
 def test_undoing_an_edit_brings_back_the_first_study_without_a_run(trainer, monkeypatch):

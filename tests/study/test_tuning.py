@@ -7,6 +7,7 @@ import pytest
 
 from rl_sweeps import UserError, sweep
 from rl_sweeps.analysis import compare, load, report, table
+from rl_sweeps.analysis.commands import carry_out
 from rl_sweeps.analysis.figures import against
 from rl_sweeps.config.request import expand
 
@@ -45,10 +46,28 @@ def test_winners_are_found_with_equal_effort_and_judged_on_fresh_seeds(trainer, 
     assert page.count('alt="Sensitivity to learner.lr') == 2
 
 
-def test_tuning_resumes_and_its_outcome_outlasts_its_runs(trainer):
+def test_a_wider_grid_replaces_the_earlier_winners(trainer):
+    trainer.score = peaked
+    sweep([*TUNED, "seed=auto", "learner.lr=0.0001,0.001"])
+    sweep([*TUNED, "seed=auto"])
+    results = load()
+    assert results.runs.groupby("variant")["learner.lr"].unique().to_dict() == {
+        "uniform": [0.001],
+        "per": [0.1],
+    }
+    assert "older versions of the tuning" in results.notes[0]
+    assert len(compare(results).pairs) == 1 and len(table(load(all_versions=True))) == 3
+    trainer.score = lambda config, random: random.normal(100 + 200 * (config.buffer.name == "lap"))
+    sweep([*TUNED, "seed=auto", "learner.lr=0.01,1", "buffer=uniform,lap", "tune.seeds=3"])
+    assert compare("outputs").pairs["planned"].tolist() == [True, True]
+
+
+def test_tuning_resumes_and_its_outcome_outlasts_its_runs(trainer, capsys):
     trainer.score, trainer.stop_after = peaked, 30
     with pytest.raises(KeyboardInterrupt):
         sweep([*TUNED, "seed=range(3)"])
+    carry_out("status", ["outputs"])
+    assert "Tuning runs" in capsys.readouterr().out
     trainer.stop_after = None
     assert len(sweep([*TUNED, "seed=range(3)"]).runs) == 6
     assert len(trainer.ran) == 2 * 22 + 6

@@ -37,6 +37,18 @@ def judge_keys(asked: Asked, env: str) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value is not None}
 
 
+def without_a_plan(metric: str) -> dict[str, Any]:
+    """The keys that undo an earlier study's plan, for a comparison that it did not make."""
+    return {"metric": metric} | dict.fromkeys(("baseline", "min_effect", "max_seeds"))
+
+
+def in_folder(command: str, folder: str | None) -> str:
+    """Stored commands do not say where their runs went."""
+    if not command or folder in (None, "outputs"):
+        return command
+    return f"{command} {shlex.quote(f'outputs={_typed(folder)}')}"
+
+
 def more_seeds(pair: PlannedPair) -> int:
     """A limit for the study that follows one that ran out of seeds."""
     arm, comparisons = pair.arm, pair.design.comparisons

@@ -16,6 +16,7 @@ from rl_sweeps.analysis.comparing.pairing import Pair
 from rl_sweeps.analysis.comparing.planned import (
     NO_STUDIES,
     Asked,
+    Course,
     PlannedPair,
     Studies,
     find_studies,
@@ -48,8 +49,6 @@ class Comparison:
     scales: dict[Place, Scale]
     matches: list[Pair]
     strata: aggregates.Strata
-    min_effect: float | None
-    lower_is_better: bool
     asked: Asked
     studies: Studies
 
@@ -61,7 +60,23 @@ class Comparison:
 
     @property
     def notes(self) -> list[str]:
-        return [note.text for note in self.scores.notes]
+        unused = [wording.unused_runs(len(self.unused_rows))] if len(self.unused_rows) else []
+        return [*(note.text for note in self.scores.notes), *unused]
+
+    @cached_property
+    def unused_rows(self) -> list[int]:
+        """The runs that no verdict uses, since a study's seeds end elsewhere."""
+        if not self._planned:
+            return []
+        used: set[int] = set()
+        seeds = self.scores.runs["seed"].to_numpy()
+        for match, count in zip(self.matches, self.pairs["n"], strict=True):
+            runs = np.concatenate([sample.rows for sample in match])
+            planned = self._planned.get(_settings(match))
+            if planned and self._course(*match, planned).looks:
+                runs = runs[np.isin(seeds[runs], planned.seeds[:count])]
+            used.update(runs)
+        return sorted({row for match in self.matches for own in match for row in own.rows} - used)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -146,7 +161,7 @@ class Comparison:
             return names | self._planned_row(own, other, planned)
         values, lost = self._columns
         scale = self.scales[own.place]
-        effect = self.min_effect or abs(scale.best - scale.worst) / 10
+        effect = self.asked.min_effect or abs(scale.best - scale.worst) / 10
         row = rows.fixed_row(values[own.rows], values[other.rows], scale, effect, comparisons)
         leader = own if row["is_ahead"] else other
         # With no known worst score, a lost run could undo any lead.
@@ -155,16 +170,26 @@ class Comparison:
         return names | row | {"planned": False, "unfinished": False}
 
     def _planned_row(self, own: Sample, other: Sample, planned: PlannedPair) -> rows.Row:
-        (values, lost), scale = self._columns, self.scales[own.place]
-        values, seeds = np.where(lost, scale.worst, values), self.scores.runs["seed"].to_numpy()
-        sides = (dict(zip(seeds[s.rows], values[s.rows], strict=True)) for s in (own, other))
-        course = planned.course(*sides)
+        course, scale = self._course(own, other, planned), self.scales[own.place]
         if course.looks:
             row = rows.planned_row(planned, course, scale)
         else:
-            row = rows.waiting_row(planned, values[own.rows], values[other.rows], scale)
+            ours, theirs = self._as_in_a_study(own), self._as_in_a_study(other)
+            row = rows.waiting_row(planned, ours, theirs, scale)
         row["seeds_added"] = any(map(planned.repeats, self.studies.pairs))
         return row | {"planned": True, "unfinished": not course.is_over, "needs_range": False}
+
+    def _course(self, own: Sample, other: Sample, planned: PlannedPair) -> Course:
+        seeds = self.scores.runs["seed"].to_numpy()
+        sides = (
+            dict(zip(seeds[s.rows], self._as_in_a_study(s), strict=True)) for s in (own, other)
+        )
+        return planned.course(*sides)
+
+    def _as_in_a_study(self, sample: Sample) -> np.ndarray:
+        """Its scores, with the worst of the planned range for a lost run."""
+        values, lost = (column[sample.rows] for column in self._columns)
+        return np.where(lost, self.scales[sample.place].worst, values)
 
     def _has_added_seeds(self, sample: Sample) -> bool:
         commands = self.scores.commands.get(sample.setting, [])
@@ -175,15 +200,18 @@ class Comparison:
         ours, theirs = (self.scores.commands.get(sample.setting, []) for sample in (own, other))
         if not (ours and theirs):
             return ""
+        folder = self.scores.folders.get(own.setting)
         judge: dict[str, Any] = {"first_seed": self._unused_seeds[own.experiment]}
         if planned := self._planned.get(_settings((own, other))):
             if row["unfinished"]:
-                return planned.plan.command
+                return advice.in_folder(planned.plan.command, folder)
             ours = theirs = [planned.plan.command]
             judge["max_seeds"] = advice.more_seeds(planned)
         else:
             judge = advice.judge_keys(self.asked, own.label.env) | judge
-        return advice.study_command(ours, theirs, judge)
+            if self._studied.intersection(_settings((own, other))):
+                judge = advice.without_a_plan(self.scores.metrics[own.experiment]) | judge
+        return advice.in_folder(advice.study_command(ours, theirs, judge), folder)
 
     @cached_property
     def _columns(self) -> tuple[np.ndarray, np.ndarray]:
@@ -228,8 +256,8 @@ def compare(
     scores, studies = _scores(data, metric, asked)
     names = set(scores.names.values())
     name = names.pop() if len(names) == 1 else metric_name(metric)
-    if lower_is_better is None:
-        lower_is_better = metric in LOWER_IS_BETTER
+    if lower_is_better is None and metric in LOWER_IS_BETTER:
+        lower_is_better = True
     if scores.runs["score"].isna().all():
         raise UserError(f"No run has a value for the {name}.")
     scales = settle(scores, score_range, lower_is_better)
@@ -245,9 +273,7 @@ def compare(
     for experiment in dict.fromkeys(sample.experiment for sample in alone):
         labels = [sample.label for sample in alone if sample.experiment == experiment]
         scores.notes.append(Note(experiment, wording.without_baseline(labels)))
-    return Comparison(
-        name, scores, scales, matches, strata, min_effect, lower_is_better, asked, studies
-    )
+    return Comparison(name, scores, scales, matches, strata, asked, studies)
 
 
 def _scores(data: Any, metric: str, asked: Asked) -> tuple[Scores, Studies]:
@@ -270,7 +296,8 @@ def _scores(data: Any, metric: str, asked: Asked) -> tuple[Scores, Studies]:
     if _reaches_across(baseline, [(data.labels[s], data.local_labels[s]) for s in data.labels]):
         data = data.as_one_experiment()
     studies = find_studies(data, asked)
-    return from_results(data, metric, asked.threshold, yardsticks=studies.yardsticks), studies
+    scores = from_results(data, metric, asked.threshold, None, studies.yardsticks, studies.metrics)
+    return scores, studies
 
 
 def _across(scores: Scores, baseline: str | None) -> Scores:

@@ -75,10 +75,11 @@ class Studies(NamedTuple):
     plans: list[Plan]  # all that bear on the runs, from the latest
     pairs: list[PlannedPair]  # all of theirs
     followed: list[PlannedPair]  # those that are judged as planned
-    yardsticks: dict[Place, Yardstick]
+    yardsticks: dict[Place, Yardstick]  # of those
+    metrics: dict[int, str]  # for each studied experiment, unless the caller chose one
 
 
-NO_STUDIES = Studies([], [], [], {})
+NO_STUDIES = Studies([], [], [], {}, {})
 
 
 def planned_pairs(plan: Plan) -> list[PlannedPair]:
@@ -109,7 +110,10 @@ def find_studies(results: Results, asked: Asked) -> Studies:
             and yardsticks.setdefault(place, yardstick) == yardstick
         ):
             followed.setdefault((pair.setting, pair.baseline), pair)
-    return Studies(plans, pairs, list(followed.values()), yardsticks)
+    for pair in pairs:
+        if asked.metric is None and pair.setting in stored:
+            metrics.setdefault(results.experiments[pair.setting], pair.arm.yardstick.metric)
+    return Studies(plans, pairs, list(followed.values()), yardsticks, metrics)
 
 
 def _agrees(asked: Asked, pair: PlannedPair, results: Results) -> bool:

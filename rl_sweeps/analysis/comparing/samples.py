@@ -42,8 +42,8 @@ class Scores:
     contexts: dict[Place, str] = field(default_factory=dict)  # as in `Results`
     ranges: dict[Place, Range] = field(default_factory=dict)  # where it is known
     notes: list[Note] = field(default_factory=list)
-    # Where a study chose an experiment's metric, whether lower is better.
-    planned_lower: dict[int, bool] = field(default_factory=dict)
+    metrics: dict[int, str] = field(default_factory=dict)  # each experiment's, if the runs are ours
+    folders: dict[str, str] = field(default_factory=dict)  # as in `Results`
     commands: dict[str, list[str]] = field(default_factory=dict)  # as in `Results`
 
 

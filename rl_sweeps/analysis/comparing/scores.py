@@ -44,22 +44,27 @@ def from_results(
     threshold: float | None,
     only_env: str | None = None,
     yardsticks: dict[Place, Yardstick] | None = None,
+    metrics: dict[int, str] | None = None,
 ) -> Scores:
-    """Each experiment's curve, horizon and range follow from its own runs, or from its plan."""
+    """Each experiment's curve, horizon and range follow from its own runs, or from its plan.
+
+    `metrics` has the experiments that go by another than `metric`.
+    """
     check_metric(metric)
     runs, yardsticks = results.outcomes[[*COLUMNS, *MEASURES]], yardsticks or {}
     samples = samples_of(results)
     scores = Scores(runs[COLUMNS].copy(), [s for s in samples if len(s.rows)], {}, results.contexts)
-    scores.commands, values = results.commands, np.full(len(runs), np.nan)
+    scores.commands, scores.folders = results.commands, results.folders
+    values = np.full(len(runs), np.nan)
     planned = {experiment: yardstick for (experiment, _), yardstick in yardsticks.items()}
     for number, members in runs.groupby("experiment"):
         if only_env is not None and only_env not in set(members["env"]):
             continue
-        experiment, own_metric = int(str(number)), metric
+        experiment = int(str(number))
+        own_metric = scores.metrics[experiment] = (metrics or {}).get(experiment, metric)
         periodic = has_periodic_curves(results, members["setting"].unique())
         if plan := planned.get(experiment):
-            own_metric, periodic = plan.metric, plan.periodic
-            scores.planned_lower[experiment] = plan.lower_is_better
+            periodic = plan.periodic
         curve = "periodic evaluation" if periodic else "training"
         scores.names[experiment] = metric_name(own_metric, curve)
         for env, own in members.groupby("env"):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rl_sweeps.analysis.comparing.samples import Note, Place, Range, Scores, by_place
+from rl_sweeps.analysis.comparing.scores import LOWER_IS_BETTER
 from rl_sweeps.analysis.results import LOST
 from rl_sweeps.errors import UserError, did_you_mean
 
@@ -24,7 +25,9 @@ class Scale(NamedTuple):
         return min(self.worst, self.best), max(self.worst, self.best)
 
 
-def settle(scores: Scores, score_range: GivenRange, lower_is_better: bool) -> dict[Place, Scale]:
+def settle(
+    scores: Scores, score_range: GivenRange, lower_is_better: bool | None
+) -> dict[Place, Scale]:
     """Adds `diverged` and `normalised` to the runs, and a note on each liberty that it takes."""
     runs = scores.runs
     _check(score_range, list(runs["env"].unique()))
@@ -37,7 +40,9 @@ def settle(scores: Scores, score_range: GivenRange, lower_is_better: bool) -> di
         given = score_range.get(env) if isinstance(score_range, dict) else score_range
         known = scores.ranges.get((experiment, env)) if given is None else tuple(given)
         low, high = known or (min(seen, default=math.nan), max(seen, default=math.nan))
-        is_cost = scores.planned_lower.get(experiment, lower_is_better)
+        is_cost = lower_is_better
+        if is_cost is None:
+            is_cost = scores.metrics.get(experiment) in LOWER_IS_BETTER
         worst, best = (high, low) if is_cost else (low, high)
         # A real score may lie outside the range, and a lost run must not beat it.
         floor = max([worst, *seen]) if is_cost else min([worst, *seen])

@@ -17,8 +17,15 @@ LEGEND = (
     "Improves is the chance that a run beats one of the baseline's."
 )
 STUDY_LEGEND = "In a study's rows, the interval and p also allow for its looks after each round."
-SEEDS_ADDED = "Seeds were added along the way, which this verdict does not allow for."
+SEEDS_ADDED = (
+    "Seeds were added along the way, by hand or by a study, which this verdict does not allow for."
+)
 SETTLE = "Adding seeds by hand until a verdict appears often gives a false one. To settle it"
+RESUME = "To finish the study"
+DOUBTED = (
+    "An interval may miss 0 with no verdict: besides the other rows, p allows for rare runs "
+    "that a side at one end of the range has yet to show."
+)
 MOST_LISTED = 20
 ACROSS = "Across environments, from the worst score (0) to the best (1), with 95% intervals"
 
@@ -107,8 +114,19 @@ def _why_not(pair: dict[Any, Any], effect: str) -> str:
     return f": a gap of {effect} takes {about} {needed:,.0f} seeds each to show"
 
 
-def settling_commands(pairs: pd.DataFrame) -> list[str]:
-    return list(dict.fromkeys(filter(None, pairs["settle"])))
+def unused_runs(count: int) -> str:
+    return f"Runs outside the seeds that the study has judged are left out: {count:,}."
+
+
+def next_commands(pairs: pd.DataFrame) -> dict[str, list[str]]:
+    """Under the words that introduce them."""
+    found: dict[str, list[str]] = {}
+    for is_unfinished, command in dict.fromkeys(
+        zip(pairs["unfinished"], pairs["settle"], strict=True)
+    ):
+        if command:
+            found.setdefault(RESUME if is_unfinished else SETTLE, []).append(command)
+    return found
 
 
 def pairs_table(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -148,8 +166,10 @@ def legend(pairs: pd.DataFrame) -> list[str]:
     lines = [LEGEND]
     if pairs["planned"].any():
         lines.append(STUDY_LEGEND)
-    is_open = (pairs["verdict"] == "cannot tell") & ~pairs["planned"].astype(bool)
-    if (is_open & pairs["seeds_needed"].notna()).any():
+    is_open, is_planned = pairs["verdict"] == "cannot tell", pairs["planned"].astype(bool)
+    if (is_open & is_planned & (pairs["low"] * pairs["high"] > 0)).any():
+        lines.append(DOUBTED)
+    if (is_open & ~is_planned & pairs["seeds_needed"].notna()).any():
         lines.append(f"The seed counts give an {POWER:.0%} chance to find a true gap of that size.")
     if pairs["crowded"].any():
         lines.append(CROWDED)
@@ -165,8 +185,8 @@ def text_blocks(
     blocks = [metric[:1].upper() + metric[1:]]
     if len(pairs):
         blocks += [lines(pairs_table(pairs)), "\n".join(map(verdict, pairs.to_dict("records")))]
-    if commands := settling_commands(pairs):
-        blocks.append("\n    ".join([f"{SETTLE}:", *commands]))
+    for words, commands in next_commands(pairs).items():
+        blocks.append("\n    ".join([f"{words}:", *commands]))
     if len(aggregates):
         blocks += [f"{ACROSS}:", lines(aggregates_table(aggregates))]
     return [*blocks, "\n".join(notes)] if notes else blocks

@@ -46,7 +46,10 @@ def every_figure(
     suited = list(_suited(results, comparison))
     for (prefix, number), kind, *arguments in with_progress(suited, "Drawing figures"):
         try:
-            figure = kind(*arguments, **scoring) if kind in OF_A_METRIC else kind(*arguments)
+            if kind in OF_A_METRIC:
+                figure = kind(*arguments, **{"metric": arguments[0].usual_metric} | scoring)
+            else:
+                figure = kind(*arguments)
         except TooLarge as error:
             figure = canvas(str(error), 0, None, size=(12, 0.5))[0]
         if number is None:

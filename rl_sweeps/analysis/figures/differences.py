@@ -18,6 +18,7 @@ from rl_sweeps.errors import UserError
 from rl_sweeps.labels import Label
 
 KEY = "●\xa0better\xa0or\xa0worse, ■\xa0equivalent, ○\xa0cannot\xa0tell. Grey: too small to matter."
+KEY_INCHES = 0.35  # its height in print
 
 
 def forest(comparison: Comparison, *, axes: Where = None) -> Figure:
@@ -31,7 +32,7 @@ def forest(comparison: Comparison, *, axes: Where = None) -> Figure:
     envs = [pairs for _, pairs in every.groupby(["experiment", "env"], sort=False)]
     texts = [_names(list(pairs["sides"])) for pairs in envs]
     size = 8.5, 1.7 + 0.35 * max(map(len, envs))
-    height = 0.2 + max(height_of(names) for _, names in texts)
+    height = 0.3 + KEY_INCHES / len(envs) + max(height_of(names) for _, names in texts)
     figure, places = canvas(title, len(envs), axes, size=size, print_height=height)
     variants = looks(comparison.scores.runs["variant"])
     for place, pairs, (heading, names) in zip(places, envs, texts, strict=True):

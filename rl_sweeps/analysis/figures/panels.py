@@ -85,6 +85,9 @@ def band(
     mean, low, high = interval(by_run, limits)
     axes.plot(x, mean, marker="o" if len(x) <= 12 else "", **style)
     axes.fill_between(x, low, high, color=style["color"], alpha=0.12, lw=0)
+    if len(x) == 1:  # a band would have no width
+        axes.vlines(x, low, high, color=style["color"], alpha=0.5)
+        axes.set_xlim(x[0] - 1, x[0] + 1)
     if x[-1] >= 10_000:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))

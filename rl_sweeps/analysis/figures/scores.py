@@ -34,8 +34,8 @@ def _scored(
 ) -> tuple[str, str, pd.DataFrame, Limits]:
     """The environment, the metric in words, the runs as `compare` scores them, and the range."""
     env, runs = runs_of(results, env)
-    scores = from_results(results, metric, threshold, env)
-    settle(scores, None, metric in LOWER_IS_BETTER)
+    scores = from_results(results, metric, threshold, env, results.yardsticks(metric, threshold))
+    settle(scores, None, None)
     names, ranges = set(scores.names.values()), list(scores.ranges.values())
     name = names.pop() if len(names) == 1 else metric_name(metric)
     limits = UNBOUNDED

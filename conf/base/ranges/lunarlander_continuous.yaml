@@ -1,0 +1,1 @@
+defaults: [/base/ranges/lunarlander@_here_]
