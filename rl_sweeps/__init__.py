@@ -1,4 +1,4 @@
-"""Fast, resumable sweeps of deep Q-learning."""
+"""Fast, resumable sweeps of off-policy deep reinforcement learning."""
 
 import importlib
 from collections.abc import Sequence

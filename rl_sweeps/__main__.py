@@ -9,8 +9,9 @@ import yaml
 
 from rl_sweeps.command import run_command
 from rl_sweeps.config.composer import GROUPS, Composer
-from rl_sweeps.config.request import AUTO, Request, expand
+from rl_sweeps.config.request import Request, expand
 from rl_sweeps.config.schema import Study
+from rl_sweeps.config.seeds import AUTO
 from rl_sweeps.sweeping.execute import execute
 
 EXAMPLES = """examples:
@@ -25,7 +26,7 @@ EXAMPLES = """examples:
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m rl_sweeps",
-        description="Train deep Q-learning agents. Runs that are stored already are skipped.",
+        description="Train DQN, SAC or TD3. Runs that are stored already are skipped.",
         add_help=False,
     )
     add = parser.add_argument

@@ -119,22 +119,17 @@ class Run:
         return " ".join([f"{text}, and the environment is {env}.", *remarks])
 
     def _summary(self, curves: dict[str, np.ndarray]) -> dict[str, Any]:
-        trainer, history, top = (
-            self.trainer,
-            self.trainer.history,
-            self.setting.config.env.goal,
-        )
+        trainer, history, goal = self.trainer, self.trainer.history, self.setting.config.env.goal
         episodes, tests = curves["episode_return"], curves["test_return"]
         best = history.periodic_at[history.best_evaluation][0] if history.best_weights else None
+        can_be_perfect = tests.size and goal is not None
         return {
             "steps": trainer.steps,
             "episodes": len(episodes),
             "updates": trainer.clock.updates,
             "train_return": float(episodes.mean()) if episodes.size else None,
             "eval_return": float(tests.mean()) if tests.size else None,
-            "perfect_share": float((tests >= top).mean())
-            if tests.size and top is not None
-            else None,
+            "perfect_share": float((tests >= goal).mean()) if can_be_perfect else None,
             "stopped_episode": len(episodes) if trainer.stopped_early() else None,
             "best_step": best,
             "train_seconds": history.train_seconds,

@@ -1,5 +1,5 @@
 # Ours.
-steps: 150000
+steps: 80000
 warmup: 5000
 update_every: 1
 updates: 1

@@ -28,6 +28,7 @@ from rl_sweeps.config.parsing import parse
 from rl_sweeps.config.precedence import setting_tree
 from rl_sweeps.config.references import Resolved, filled_in, fingerprints, resolve, value_of
 from rl_sweeps.config.schema import Judge, Options, Study, Tune
+from rl_sweeps.config.seeds import AUTO, Seeds, parse_seeds
 from rl_sweeps.config.variant_keys import with_variant_keys
 from rl_sweeps.errors import UserError, concealed, did_you_mean, one_line
 from rl_sweeps.flatten import flatten
@@ -35,10 +36,6 @@ from rl_sweeps.presets import SECTIONS
 from rl_sweeps.store.home_paths import without_home
 
 ONE_VALUE = "applies to the whole sweep, so it takes one value."
-MAX_SEED = 2**63 - 1
-AUTO = "auto"  # as the seed: a study adds seeds until it can decide
-
-Seeds = list[int] | str
 
 
 class Entry(NamedTuple):
@@ -93,7 +90,7 @@ def _expand(overrides: Sequence[str], config_dirs: Sequence[str | Path], multiru
     multirun |= any(key == "hydra.mode" and values == ["MULTIRUN"] for key, values in typed)
     sweep, runs = _Sweep(composer), 0
     for swept, own, seed_values, tied in _plans(composer, typed, multirun):
-        seeds = seed_values and _seeds(composer, seed_values)
+        seeds = seed_values and parse_seeds(composer, seed_values)
         check_size(runs + size(swept + own) * (len(seeds) if isinstance(seeds, list) else 1))
         for pairs in combinations(swept + own):
             runs += sweep.add(pairs[: len(swept)], pairs[len(swept) :], seeds, tied)
@@ -186,7 +183,7 @@ class _Sweep:
         self._check_files(picks(overrides), picks(typed))
         tree, absent = setting_tree(self.composer, swept, typed)
         self.hydra = tree.pop("hydra")  # its references make sense only inside a launched job
-        asked = asked or _seeds(self.composer, [value_of(tree, "seed")])
+        asked = asked or parse_seeds(self.composer, [value_of(tree, "seed")])
         seeds = asked if isinstance(asked, list) else [0]
         tree["seed"] = seeds[0]
         resolved = resolve(tree, seeds[0])
@@ -305,28 +302,3 @@ def _command(overrides: Sequence[str], config_dirs: Sequence[str | Path]) -> str
     folders = [word for folder in config_dirs for word in ("--config-dir", str(folder))]
     kept = [override for override in overrides if not local.match(override)]
     return shlex.join(["python", "-m", "rl_sweeps", "-m", *without_home([*folders, *kept])])
-
-
-def _seeds(composer: Composer, values: list[Any]) -> Seeds:
-    return AUTO if values == [AUTO] else _listed_seeds(composer, values)
-
-
-def _listed_seeds(composer: Composer, values: list[Any]) -> list[int]:
-    """Numbers, lists, ranges and the names of seed sets, as one list."""
-    seeds: list[int] = []
-    for value in values:
-        if value == AUTO:
-            raise UserError(f"seed={AUTO} stands alone. To start elsewhere, set judge.first_seed.")
-        if isinstance(value, str):
-            inner = parse_grid(composer.parser, [f"seed={value}"])[0][1]
-            if inner == [value]:
-                inner = [composer.group_values("seed", value).get("seed")]
-            seeds += _listed_seeds(composer, inner)
-        elif isinstance(value, list) and value:
-            seeds += _listed_seeds(composer, value)
-        elif type(value) is int and 0 <= value <= MAX_SEED:
-            seeds.append(value)
-        else:
-            raise UserError(f"seed is {value!r}, but must be a whole number from 0 to 2^63 − 1.")
-        check_size(len(seeds))
-    return seeds

@@ -5,29 +5,25 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rl_sweeps.analysis.comparing import advice, aggregates, rows, score_files, wording
+from rl_sweeps.analysis.comparing import advice, aggregates, rows, wording
+from rl_sweeps.analysis.comparing.inputs import read_scores
 from rl_sweeps.analysis.comparing.pairing import Pair
 from rl_sweeps.analysis.comparing.planned import (
-    NO_STUDIES,
     Asked,
     Course,
     PlannedPair,
     Studies,
-    find_studies,
     pair_as_planned,
     study_notes,
 )
 from rl_sweeps.analysis.comparing.samples import Note, Place, Sample, Scores
-from rl_sweeps.analysis.comparing.score_tables import from_table
-from rl_sweeps.analysis.comparing.scores import LOWER_IS_BETTER, from_results, metric_name
+from rl_sweeps.analysis.comparing.scores import LOWER_IS_BETTER, metric_name
 from rl_sweeps.analysis.comparing.settling import GivenRange, Scale, settle
-from rl_sweeps.analysis.loading import load, no_runs
 from rl_sweeps.analysis.progress import with_progress
 from rl_sweeps.analysis.results import Results
 from rl_sweeps.errors import UserError
@@ -253,7 +249,7 @@ def compare(
         raise UserError(f"min_effect must be a positive number, not {min_effect}.")
     asked = Asked(baseline, metric, min_effect, threshold, score_range, lower_is_better)
     metric = metric or DEFAULT_METRIC
-    scores, studies = _scores(data, metric, asked)
+    scores, studies = read_scores(data, metric, asked)
     names = set(scores.names.values())
     name = names.pop() if len(names) == 1 else metric_name(metric)
     if lower_is_better is None and metric in LOWER_IS_BETTER:
@@ -274,42 +270,3 @@ def compare(
         labels = [sample.label for sample in alone if sample.experiment == experiment]
         scores.notes.append(Note(experiment, wording.without_baseline(labels)))
     return Comparison(name, scores, scales, matches, strata, asked, studies)
-
-
-def _scores(data: Any, metric: str, asked: Asked) -> tuple[Scores, Studies]:
-    baseline = asked.baseline
-    if isinstance(data, str | PathLike):
-        path = Path(data).expanduser()
-        if path.suffix.lower() in score_files.SUFFIXES and not path.is_dir():
-            cells, delimiter = score_files.read_score_file(path)
-            scores = from_table(cells, metric, decimal_comma=delimiter != ",")
-            return _across(scores, baseline), NO_STUDIES
-        data = load(path)
-        if data.outcomes.empty:
-            raise no_runs(path)
-    if isinstance(data, pd.DataFrame):
-        return _across(from_table(data, metric), baseline), NO_STUDIES
-    if not isinstance(data, Results):
-        raise UserError(f"compare takes loaded runs, a DataFrame or a path, not {type(data)}.")
-    if data.outcomes.empty:
-        raise UserError("There are no runs to compare.")
-    if _reaches_across(baseline, [(data.labels[s], data.local_labels[s]) for s in data.labels]):
-        data = data.as_one_experiment()
-    studies = find_studies(data, asked)
-    scores = from_results(data, metric, asked.threshold, None, studies.yardsticks, studies.metrics)
-    return scores, studies
-
-
-def _across(scores: Scores, baseline: str | None) -> Scores:
-    """A baseline that is one row of a table, and no variant, serves all its experiments."""
-    rows = [sample for sample in scores.samples if str(sample.label) == baseline]
-    if len(rows) != len({row.label.env for row in rows}) or not any(r.label.shown for r in rows):
-        return scores
-    samples = [replace(sample, experiment=1) for sample in scores.samples]
-    notes = [Note(None, note.text) for note in scores.notes]
-    return Scores(scores.runs.assign(experiment=1), samples, {1: scores.names[1]}, notes=notes)
-
-
-def _reaches_across(baseline: str | None, labels: list[tuple[Any, Any]]) -> bool:
-    """Whether the baseline is a row's whole label, which asks to compare all that is there."""
-    return any(str(whole) == baseline != str(local) for whole, local in labels)
