@@ -3,6 +3,6 @@
 defaults:
   - override /network: lunarlander_continuous
   - override /schedule: lunarlander_continuous
-  - override /learner: sac
+  - override /learner: td3
 env:
   id: LunarLanderContinuous-v3
