@@ -22,7 +22,7 @@ class Work(NamedTuple):
     double: bool = False
     learner: str = "dqn"  # or sac
     buffer: str = "uniform"
-    experiment: str | None = None  # with `env` as a preset's name, in place of all the above
+    preset: bool = False  # then `env` is a preset's name, and none of the above applies
     overrides: tuple[str, ...] = ()  # for rl_sweeps alone
 
     @property

@@ -2,9 +2,6 @@
 
 import ctypes
 from collections.abc import Iterator
-from itertools import product
-
-import torch
 
 from benchmarks.measuring import Row, timed_sweep, with_spread
 from benchmarks.racing import OURS, PEERS, race
@@ -26,33 +23,26 @@ def simulator() -> Iterator[Row]:
 
 def cnn() -> Iterator[Row]:
     for env in AGENTS:
-        yield _updates(f"env={env}", env, "cpu")
+        yield updates(env, "cpu")
 
 
 def pixels() -> Iterator[Row]:
     for env, steps in AGENTS.items():
-        yield _decisions(f"env={env}", env, "cpu", steps)
+        yield _decisions(env, steps)
         yield Row(f"env={env}, replay's bytes to its frames'", f"{_replay_overhead(env):.2f}×")
 
 
-def gpu() -> Iterator[Row]:
-    """Has rows only where there is a GPU, and the same machine's CPU beside it."""
-    for env, device in product(AGENTS, ("cuda", "cpu") if torch.cuda.is_available() else ()):
-        case = f"env={env} device={device}"
-        yield _updates(case, env, device)
-        yield _decisions(case, env, device, AGENTS[env] * (5 if device == "cuda" else 1))
-
-
-def _updates(case: str, env: str, device: str) -> Row:
+def updates(env: str, device: str) -> Row:
     entries = {"ours": (OURS, "cnn_updates", "rl_sweeps"), "Eager": (OURS, "cnn_updates", "eager")}
     work = Work("update", env, overrides=(f"device={device}",))
+    case = f"env={env}" + " on the GPU" * (device == "cuda")
     return race(f"{case}, updates/s", work, entries, seconds=1.5)
 
 
-def _decisions(case: str, env: str, device: str, steps: int) -> Row:
+def _decisions(env: str, steps: int) -> Row:
     short = "warmup=0", "tests=1", "eval_episodes=1", "test_episodes=1", f"steps={steps}"
-    timed = timed_sweep(f"env={env}", f"device={device}", *(f"schedule.{key}" for key in short))
-    return Row(f"{case}, decisions/s", with_spread([steps / timed.train_seconds]))
+    timed = timed_sweep(f"env={env}", "device=cpu", *(f"schedule.{key}" for key in short))
+    return Row(f"env={env}, decisions/s", with_spread([steps / timed.train_seconds]))
 
 
 def _replay_overhead(env: str) -> float:

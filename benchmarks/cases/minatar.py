@@ -12,7 +12,7 @@ GAMES = "asterix", "breakout", "freeway", "seaquest", "space_invaders"
 def minatar() -> Iterator[Row]:
     entries = {"ours": (OURS, "rl_sweeps_dqn"), "Eager": (OURS, "eager_minatar")}
     for game in GAMES:
-        work = Work(env=f"minatar/{game}", experiment="minatar_paper")
+        work = Work(env=f"minatar/{game}", preset=True, overrides=("experiment=minatar_paper",))
         yield race(f"experiment=minatar_paper, {game}, steps/s", work, entries, seconds=1.5)
 
 

@@ -16,8 +16,8 @@ FILLED_FIRST = 1_000_000  # a buffer this large starts full, or its size would c
 
 
 def _overrides(work: Work) -> list[str]:
-    if work.experiment:
-        return [f"experiment={work.experiment}", f"env={work.env}"]
+    if work.preset:
+        return [f"env={work.env}", *work.overrides, *sys.argv[1:]]
     values = {
         "env.id": work.env,
         "env.compiled": work.env in COMPILED_SPACES,

@@ -9,12 +9,22 @@ from tests.support import build_model, fill_randomly, setting
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
+AGENTS = [
+    "env=carracing",
+    "env=carracing_paper",
+    "env=carracing_continuous",
+    "env=carracing_continuous learner=td3",
+    "env=pendulum",
+    "env=pendulum learner=td3 learner.max_grad_norm=0.01",
+    "env=acrobot learner.objective=quantile learner.optimizer=centred_rmsprop",
+]
 
-def after_updates(env, device, updates):
+
+def after_updates(agent, device, updates, *overrides):
     """The last batch's errors, and the weights."""
-    chosen = setting(f"env={env}", f"device={device}", "learner.backend=torch")
+    chosen = setting(*agent.split(), f"device={device}", "learner.backend=torch", *overrides)
     model, random = build_model(chosen.config, chosen.spaces, 0), np.random.default_rng(0)
-    assert model.agent.network.device.type == device
+    assert ("the CPU" in model.engine) == (device == "cpu")
     batch = new_batch(chosen.spaces, chosen.config.buffer.batch_size)
     for _ in range(updates):
         fill_randomly(batch, chosen.spaces, random)
@@ -23,12 +33,19 @@ def after_updates(env, device, updates):
     return batch.signals, model.copy_weights()
 
 
-@pytest.mark.parametrize("env", ["carracing", "carracing_paper"])
-def test_it_computes_what_the_cpu_does(env):
-    (ours, _), (expected, _) = (after_updates(env, device, 1) for device in ("cuda", "cpu"))
-    np.testing.assert_allclose(ours, expected, atol=2e-6)
+@pytest.mark.parametrize("agent", AGENTS)
+def test_it_learns_what_the_cpu_does(agent):
+    # With so large an ε, a step is in proportion to the gradient, and rounding stays small.
+    plain_steps = "learner.optimizer_eps=1", "learner.lr=0.01"
+    _, start = after_updates(agent, "cpu", 0, *plain_steps)
+    errors, weights = after_updates(agent, "cuda", 4, *plain_steps)
+    expected_errors, expected = after_updates(agent, "cpu", 4, *plain_steps)
+    np.testing.assert_allclose(errors, expected_errors, rtol=1e-4, atol=1e-5)
+    for name, values in expected.items():
+        moved = np.abs(values - start[name]).max()
+        np.testing.assert_allclose(weights[name], values, atol=0.01 * moved + 3e-8, err_msg=name)
 
 
-@pytest.mark.parametrize("env", ["carracing", "carracing_paper"])
-def test_a_seed_repeats_bit_for_bit(env):
-    np.testing.assert_equal(*(after_updates(env, "cuda", 30) for _ in range(2)))
+@pytest.mark.parametrize("agent", AGENTS)
+def test_a_seed_repeats_bit_for_bit(agent):
+    np.testing.assert_equal(*(after_updates(agent, "cuda", 30) for _ in range(2)))

@@ -47,7 +47,7 @@ class GraphedNetwork(TorchNetwork):
     def __init__(self, config: Config, spaces: Spaces, head: Head, seed: int) -> None:
         super().__init__(config, spaces, head, seed)
         self.forward_graphs: dict[tuple[torch.nn.Module, int], Recording] = {}
-        self.backward_graph: Recording | None = None
+        self.backward_graphs: dict[tuple[Callable[..., Any], int], Recording] = {}
 
     @torch.no_grad()
     def _values(self, module: torch.nn.Module, rows: np.ndarray) -> np.ndarray:
@@ -66,11 +66,16 @@ class GraphedNetwork(TorchNetwork):
         self._propagate(self.online(self._scaled(rows)), slopes)
         return [parameter.grad for parameter in self.parameters]
 
+    def _on_last_rows(self, function: Callable[..., Any], slopes: np.ndarray) -> Any:
+        arrays, size = (self.learning_rows, slopes.astype(np.float32)), len(slopes)
+        graphs = self.backward_graphs
+        if (function, size) not in graphs:
+            graphs[function, size] = Recording(function, size, *arrays)
+        return graphs[function, size](*arrays)
+
     def backward(self, slopes: np.ndarray) -> None:
-        arrays = self.learning_rows, slopes.astype(np.float32)
-        if self.backward_graph is None:
-            self.backward_graph = Recording(self._gradients, len(slopes), *arrays)
-        for parameter, gradient in zip(self.parameters, self.backward_graph(*arrays), strict=True):
+        gradients = self._on_last_rows(self._gradients, slopes)
+        for parameter, gradient in zip(self.parameters, gradients, strict=True):
             parameter.grad = gradient
 
 

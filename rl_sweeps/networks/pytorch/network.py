@@ -1,7 +1,7 @@
 """A PyTorch module as a network that compiled code calls."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,7 @@ class TorchNetwork(Network):
         self.target = copy.deepcopy(self.online).requires_grad_(False)
         self.has_modes = bool(config.network.module)  # for dropout and the like
         self.parameters = list(self.online.parameters())
+        self.target_parameters = list(self.target.parameters())
         self.optimiser = TorchOptimiser(self.parameters, config.learner)
 
     @property
@@ -86,10 +87,17 @@ class TorchNetwork(Network):
     def backward(self, slopes: np.ndarray) -> None:
         self._propagate(self.learning_outputs, self._tensor(slopes))
 
-    def backward_to_inputs(self, slopes: np.ndarray, input_slopes: np.ndarray) -> None:
+    def _input_gradient(self, rows: torch.Tensor, slopes: torch.Tensor) -> torch.Tensor:
         """Repeats the pass, so that those which never need this do not pay for it."""
-        rows = self._tensor(self.learning_rows).requires_grad_()
-        [found] = torch.autograd.grad(self.online(self._scaled(rows)), rows, self._tensor(slopes))
+        rows = rows.detach().requires_grad_()
+        with torch.autograd.set_multithreading_enabled(False):
+            return torch.autograd.grad(self.online(self._scaled(rows)), rows, slopes)[0]
+
+    def _on_last_rows(self, function: Callable[..., Any], slopes: np.ndarray) -> Any:
+        return function(self._tensor(self.learning_rows), self._tensor(slopes))
+
+    def backward_to_inputs(self, slopes: np.ndarray, input_slopes: np.ndarray) -> None:
+        found = self._on_last_rows(self._input_gradient, slopes)
         input_slopes[:] = found.numpy(force=True)[:, -input_slopes.shape[1] :]
 
     def descend(self, lr: float) -> None:
@@ -97,8 +105,7 @@ class TorchNetwork(Network):
 
     @torch.no_grad()
     def blend_target(self, tau: float) -> None:
-        for target, online in zip(self.target.parameters(), self.parameters, strict=True):
-            target.lerp_(online, tau)
+        torch._foreach_lerp_(self.target_parameters, self.parameters, tau)  # one launch on a GPU
         for target_buffer, buffer in zip(self.target.buffers(), self.online.buffers(), strict=True):
             target_buffer.copy_(buffer)
 
