@@ -243,8 +243,6 @@ class _Sweep:
             raise UserError(f"{differing} {ONE_VALUE}")
         self.options = options
         setting = self.check(values)
-        if asks_for_gpu(self.hydra["launcher"]) and _would_take_gpu(values, setting):
-            setting = self.check(values | {"learner": values["learner"] | {"backend": "torch"}})
         if not resolved.per_run:
             return continued(setting, _outputs(options))
         config = resolved.as_written(setting.config)
@@ -271,16 +269,6 @@ class _Sweep:
             self.tune,
             bool(self.adds_seeds),
         )
-
-
-def asks_for_gpu(launcher: dict[str, Any]) -> bool:
-    return any(value for key, value in launcher.items() if key.startswith(("gpus_", "gres")))
-
-
-def _would_take_gpu(values: dict[str, Any], setting: Setting) -> bool:
-    """The backend is chosen on this machine, which need not have the GPU that the jobs get."""
-    is_left_to_us = values["learner"]["backend"] == values["device"] == "auto"
-    return is_left_to_us and setting.spaces.pixels and not setting.spaces.boolean
 
 
 def _tuned_values(tune: Tune, overrides: Overrides, tied: list[list[str]]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Chooses between a compiled network and a PyTorch one."""
 
 import math
-from importlib import metadata
 from importlib.util import find_spec
 from itertools import pairwise
 
@@ -13,7 +12,8 @@ from rl_sweeps.networks.shapes import MAX_PARAMETERS, ConvShape, conv_shapes
 from rl_sweeps.recipe import BaseRecipe, keys_of
 
 TORCH_BYTES = 400 * 10**6  # its libraries
-# Multiplications for one image, in convolutions. Past this, PyTorch is faster on a CPU.
+# Multiplications for one image, in convolutions. Past this, PyTorch is faster. Below it, even a GPU
+# gains little.
 MOST_COMPILED_WORK = 10**7
 
 
@@ -63,14 +63,7 @@ class NetworkRecipe(BaseRecipe):
             return False
         if self.spaces.boolean and len(self.config.network.convs) <= 1:
             return False
-        return self._conv_work() > MOST_COMPILED_WORK or self._has_gpu()
-
-    def _has_gpu(self) -> bool:
-        if self.config.device == "cpu" or metadata.version("torch").endswith("+cpu"):
-            return False  # which spares the seconds of importing it
-        from rl_sweeps.networks.pytorch.modules import uses_gpu
-
-        return uses_gpu(self.config)
+        return self._conv_work() > MOST_COMPILED_WORK
 
     def used_keys(self) -> set[str]:
         used = keys_of("network", "input_centre input_scale module kwargs")

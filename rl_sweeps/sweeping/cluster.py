@@ -20,7 +20,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from rl_sweeps.config.composer import Composer
 from rl_sweeps.config.grid import quoted
-from rl_sweeps.config.request import Request, asks_for_gpu
+from rl_sweeps.config.request import Request
 from rl_sweeps.errors import UserError, one_line
 from rl_sweeps.store.folders import cluster_folder
 from rl_sweeps.store.runs import stored_results
@@ -55,7 +55,7 @@ class Cluster:
         """It names no file of the user's, so a job that starts late sees no edits."""
         settings = distinct_settings(self.jobs)
         launcher = self.request.launcher_config
-        gpu = asks_for_gpu(launcher)
+        gpu = any(value for key, value in launcher.items() if key.startswith(("gpus_", "gres")))
         memory = self.workers * max(memory_needed(s, gpu) for s in settings) / 1e9 + SUPERVISOR_GB
         needs = {
             "cpus_per_task": self.workers * max(s.config.threads for s in settings),

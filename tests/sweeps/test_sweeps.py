@@ -149,13 +149,3 @@ def test_a_screen_gets_a_bar(where, monkeypatch, capsys):
     rl_sweeps.sweep(GRID)
     printed = capsys.readouterr().err
     assert "100%|" in printed and "6/6 runs" in printed and "steps/s" in printed
-
-
-def test_a_launcher_that_asks_for_a_gpu_gives_images_to_pytorch():
-    def backend(*overrides):
-        launcher = "hydra/launcher=submitit_slurm", "hydra.launcher.gpus_per_node=1"
-        [(chosen, _)] = expand([*launcher, *overrides]).settings
-        return chosen.config.learner.backend
-
-    assert backend("env=carracing") == "torch"
-    assert backend("env=carracing", "device=cpu") == backend("env=acrobot") == "compiled"
