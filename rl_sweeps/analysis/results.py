@@ -1,6 +1,5 @@
 """Loads stored runs into tidy DataFrames."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from functools import cached_property
@@ -10,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rl_sweeps.analysis import curve_frames
+from rl_sweeps.analysis.curve_frames import Curves
 from rl_sweeps.analysis.experiments import find_experiments
 from rl_sweeps.analysis.implied_keys import implied_keys
+from rl_sweeps.analysis.label_order import label_order
 from rl_sweeps.analysis.progress import with_progress
-from rl_sweeps.analysis.published import VARIANTS
 from rl_sweeps.errors import UserError
 from rl_sweeps.labels import Label, environment_names, label_within
 from rl_sweeps.store.archive import PackedRun, write_archive
@@ -30,8 +31,6 @@ MEASURES = [
 ]
 # A run that ended like this has no score of its own, and counts as the worst.
 LOST = ("diverged", "faulty")
-
-Curves = dict[str, np.ndarray]
 
 
 def success_rate(mean_return: Any, perfect_share: Any, env: dict[str, Any]) -> Any:
@@ -72,7 +71,7 @@ class Results:
         envs = environment_names(self.settings)
         self.implied = implied_keys(envs, self.settings, self.commands, self.tied)
         labels = label_within(envs, self.settings, implied=self.implied)
-        self.labels = dict(sorted(labels.items(), key=lambda item: _order(item[1])))
+        self.labels = dict(sorted(labels.items(), key=lambda item: label_order(item[1])))
         self.descriptions = {setting: descriptions[setting] for setting in self.labels}
         self.commands = {setting: self.commands[setting] for setting in self.labels}
         self._rank = {setting: rank for rank, setting in enumerate(self.labels)}
@@ -116,7 +115,7 @@ class Results:
             envs = {setting: self.labels[setting].env for setting in settings}
             implied = implied_keys(envs, self.settings, self.commands, self.tied)
             found |= label_within(envs, self.settings, implied=implied)
-        return {s: found[s] for s in sorted(found, key=lambda s: _order(found[s]))}
+        return {s: found[s] for s in sorted(found, key=lambda s: label_order(found[s]))}
 
     @cached_property
     def contexts(self) -> dict[tuple[int, str], str]:
@@ -255,26 +254,17 @@ class Results:
     @cached_property
     def episodes(self) -> pd.DataFrame:
         """A row per training episode. `step` is the run's step count at its end."""
-
-        def columns(curves: Curves) -> Curves:
-            return {"episode": np.arange(1, len(curves["return"]) + 1)} | curves
-
-        return self._long("episode_", columns)
+        return self._long("episode_", curve_frames.episode_columns)
 
     @cached_property
     def evaluations(self) -> pd.DataFrame:
         """A row per episode of the final tests."""
-        return self._long("test_", lambda curves: _by_episode(curves["return"]))
+        return self._long("test_", curve_frames.test_columns)
 
     @cached_property
     def periodic_evaluations(self) -> pd.DataFrame:
         """A row per episode of the evaluations during training."""
-
-        def columns(curves: Curves) -> Curves:
-            rows = _by_episode(curves["return"])
-            return rows | {"step": curves["step"][rows["test"] - 1]}
-
-        return self._long("periodic_", columns)
+        return self._long("periodic_", curve_frames.periodic_columns)
 
     @cached_property
     def series(self) -> pd.DataFrame:
@@ -286,16 +276,8 @@ class Results:
         parts = [columns(self.curves(setting, seed, prefix)) for setting, seed in runs]
         if not parts:
             return pd.DataFrame(columns=KEYS)
-        sizes = [len(part["return"]) for part in parts]
-        owners = np.repeat(np.arange(len(parts)), sizes)
         keys = self.outcomes[KEYS].astype(dict.fromkeys(KEYS[:-1], "category"))
-        values = {}
-        for name in dict.fromkeys(name for part in parts for name in part):
-            # A rule's own series is missing from other runs.
-            pairs = zip(parts, sizes, strict=True)
-            pieces = [part[name] if name in part else np.full(size, np.nan) for part, size in pairs]
-            values[name] = np.concatenate(pieces)
-        return keys.take(owners).reset_index(drop=True).assign(**values)
+        return curve_frames.stacked(keys, parts)
 
 
 def _as_typed(folder: Path) -> str:
@@ -319,21 +301,3 @@ def _outcome(record: dict[str, Any]) -> dict[str, Any]:
     rate = success_rate(summary["eval_return"], summary["perfect_share"], record["config"]["env"])
     summary = summary | {"success_rate": rate}
     return {"status": status, "cause": cause} | {name: summary[name] for name in MEASURES}
-
-
-def _by_episode(returns: np.ndarray) -> Curves:
-    test, episode = np.indices(returns.shape if returns.size else (0, 0)) + 1
-    return {"test": test.ravel(), "episode": episode.ravel(), "return": returns.ravel()}
-
-
-def _order(label: Label) -> tuple[Any, ...]:
-    """Numbers sort by value, and the paper's variants in the paper's order."""
-    condition = [(key, _natural(value)) for key, value in label.shown]
-    rank = VARIANTS.index(label.variant) if label.variant in VARIANTS else len(VARIANTS)
-    return label.env, condition, rank, label.variant
-
-
-def _natural(value: str) -> list[Any]:
-    """A value, such as [64,64], in pieces that sort as numbers where they are."""
-    pieces = re.split(r"((?<!\w)-?\d+\.?\d*(?:e[-+]?\d+)?)", value)
-    return [float(piece) if place % 2 else piece for place, piece in enumerate(pieces)]

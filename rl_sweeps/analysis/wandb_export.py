@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rl_sweeps.analysis.curve_frames import Curves
 from rl_sweeps.analysis.progress import with_progress
-from rl_sweeps.analysis.results import MEASURES, Curves, Results
+from rl_sweeps.analysis.results import MEASURES, Results
 from rl_sweeps.errors import UserError, one_line, require
 from rl_sweeps.store.runs import safe_name
 

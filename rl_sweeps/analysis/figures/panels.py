@@ -12,11 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from rl_sweeps.analysis.comparing.scores import range_of_returns
+from rl_sweeps.analysis.curve_frames import Curves
 from rl_sweeps.analysis.figures.legends import legends
 from rl_sweeps.analysis.figures.page import page
 from rl_sweeps.analysis.figures.style import Where, canvas, check_lines, fitted, look, looks, plain
 from rl_sweeps.analysis.intervals import mean_and_margin
-from rl_sweeps.analysis.results import LOST, Curves, Results
+from rl_sweeps.analysis.results import LOST, Results
 from rl_sweeps.errors import UserError, did_you_mean
 
 MOST_COLUMNS = 3
