@@ -20,8 +20,8 @@ AGENTS = (
     "minatar/breakout",
     "lunarlander",
     "pendulum network.hidden=[256,256] buffer.batch_size=256 schedule.update_every=1",
-    "hopper",
-    "hopper network.hidden=[256,256]",
+    "hopper learner=td3",
+    "hopper learner=td3 network.hidden=[256,256]",
 )
 ENDLESS = "schedule.steps=1000000000", "schedule.eval_every=null", "schedule.keep_best=false"
 

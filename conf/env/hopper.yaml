@@ -3,6 +3,6 @@
 defaults:
   - override /network: hopper
   - override /schedule: hopper
-  - override /learner: td3
+  - override /learner: hopper
 env:
   id: Hopper-v5

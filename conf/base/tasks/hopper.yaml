@@ -1,6 +1,7 @@
 # Ours.
 lr: 1e-3
-lr_end: 0
+lr_end: 1e-4
 gamma: 0.99
 tau: 0.01
 n_step: 3
+reward_scale: 0.1
