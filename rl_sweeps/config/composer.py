@@ -144,13 +144,15 @@ class Composer:
         hint = did_you_mean(option, options) or " Your own files need --config-dir."
         return f"There is no {group}={option}. The choices are {', '.join(options)}.{hint}"
 
-    def files(self, options: dict[str, Any]) -> dict[str, Any]:
-        """What the files say, given the option chosen for some groups."""
+    def files(self, options: dict[str, Any], typed_kind: Any = None) -> dict[str, Any]:
+        """What the files say, given the option chosen for some groups, and any `learner.kind`."""
         chosen = [self._choose(group, option) for group, option in sorted(options.items())]
         tree = self._compose("config", *chosen)
         if (launcher := tree["hydra"]["choices"]["hydra/launcher"]) != "basic":
             chosen.append(f"base/launcher@hydra.launcher={launcher}")
         kind = isinstance(tree["learner"], dict) and tree["learner"].get("kind")
+        if typed_kind in self.options("base/kinds"):
+            kind = typed_kind
         if kind in self.options("base/kinds"):
             chosen.append(f"base/kinds@_global_={kind}")
         return self._compose("config", *chosen)

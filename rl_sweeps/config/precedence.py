@@ -18,7 +18,7 @@ def setting_tree(
     composer: Composer, swept: Overrides, typed: Overrides
 ) -> tuple[dict[str, Any], set[str]]:
     """One setting with its references still in it, and the keys that could not be removed."""
-    tree = composer.files(picks([*swept, *typed]))
+    tree = composer.files(picks([*swept, *typed]), dict([*swept, *typed]).get("learner.kind"))
     _check_sections(tree)
     choices = tree["hydra"]["choices"]
     sources = [

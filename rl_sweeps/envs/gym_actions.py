@@ -52,19 +52,33 @@ class Stretched:
 def actions_of(space: spaces.Space[Any], config: Config) -> Listed | Stretched:
     learner, listed = config.learner, config.env.actions
     is_continuous = isinstance(space, spaces.Box) and np.issubdtype(space.dtype, np.floating)
-    if learner.recipe.continuous:
-        if not is_continuous:
-            raise wrong_learner(learner, f"this environment, {space}")
-        if listed is not None:
-            raise wrong_learner(learner, "env.actions", " or set env.actions=null")
+    if learner.recipe.continuous and not is_continuous:
+        if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
+            raise wrong_learner(learner, f"this environment, {_line(space)}")
+        raise UserError(
+            f"learner.kind={learner.kind} needs actions that are one Box of floats, and this "
+            f"environment has {_line(space)}. Convert them with a wrapper in env.wrappers."
+        )
     if listed is not None:
         return Listed([_member(space, action) for action in listed])
     if not is_continuous:
         return Listed(_every_action(space))
     if learner.recipe.continuous is False:
-        fix = " or list some in env.actions, such as env.actions=[[-1],[0],[1]]"
-        raise wrong_learner(learner, f"this environment, {space}", fix)
+        fix = f" or list some in env.actions{_example(space)}"
+        raise wrong_learner(learner, f"this environment, {_line(space)}", fix)
     return _stretched(space, config)  # type: ignore[arg-type]
+
+
+def _line(space: spaces.Space[Any]) -> str:
+    return " ".join(str(space).split())
+
+
+def _example(space: spaces.Space[Any]) -> str:
+    """A list of actions that fits, where a short one does."""
+    if not (isinstance(space, spaces.Box) and space.is_bounded() and space.low.size <= 8):
+        return ""
+    ends = (",".join(f"{x:g}" for x in end.flat) for end in (space.low, space.high))
+    return ", such as env.actions=[[{}],[{}]]".format(*ends)
 
 
 def _stretched(box: spaces.Box, config: Config) -> Stretched:
@@ -74,7 +88,7 @@ def _stretched(box: spaces.Box, config: Config) -> Stretched:
         raise UserError(f"An action must have from 1 to {MAX_ACTIONS:,} numbers, unlike {box}.")
     if not (np.abs([box.low, box.high]).astype(float) < UNBOUNDED).all():
         raise UserError(
-            f"Continuous actions need bounds, and this environment has {box}. Give its "
+            f"Continuous actions need bounds, and this environment has {_line(box)}. Give its "
             "action_space finite ones, in its own code or by a wrapper in env.wrappers."
         )
     return Stretched(box)
@@ -90,8 +104,8 @@ def _every_action(space: spaces.Space[Any]) -> list[Any]:
         grid = np.ndindex(*space.nvec.flat)
         return [space.start + np.reshape(action, space.shape) for action in grid]
     raise UserError(
-        f"Q-learning needs a finite list of actions, and this environment has {space}. "
-        "List some in env.actions, such as env.actions=[[-1],[0],[1]]."
+        f"Q-learning needs a finite list of actions, and this environment has {_line(space)}. "
+        f"List some in env.actions{_example(space)}."
     )
 
 
@@ -103,7 +117,7 @@ def _member(space: spaces.Space[Any], action: Any) -> Any:
             return member
     except (ValueError, TypeError):
         pass
-    raise UserError(f"env.actions has {action}, which is not in {space}.")
+    raise UserError(f"env.actions has {action}, which is not in {_line(space)}.")
 
 
 def mask_reader(

@@ -43,7 +43,8 @@ def explaining_faults(env_id: str) -> Iterator[None]:
     except UserError:
         raise
     except gymnasium.error.DependencyNotInstalled as error:
-        message = f"{env_id} lacks a library: install rl_sweeps with its [box2d] extra, or see: "
+        extra = "mujoco" if "mujoco" in str(error).lower() else "box2d"
+        message = f"{env_id} lacks a library: install rl_sweeps with its [{extra}] extra, or see: "
         raise UserError(message + one_line(error)) from error
     except Exception as error:  # the user's own code may raise anything
         first = error.__cause__ or error  # gymnasium.make raises some errors again

@@ -19,6 +19,8 @@ LONGEST_TOY_EPISODE = 2000  # steps; its random numbers are all drawn at its sta
 
 def check_env(config: Config) -> Spaces:
     env = config.env
+    if config.learner.recipe.continuous and env.actions is not None:
+        raise wrong_learner(config.learner, "env.actions", " or set env.actions=null")
     if not env.compiled:
         from rl_sweeps.envs.probe import probe  # Gymnasium is slow to import
 

@@ -105,7 +105,10 @@ def test_the_noise_is_standard_normal_with_the_correlation_asked_for():
         ("learner=sac", "needs continuous actions, unlike those of CartPole-v1. Use learner=dqn."),
         ("env=lunarlander learner=td3", r"Discrete\(4\). Use learner=dqn."),
         ("env=pendulum learner=dqn", "Use learner=sac or learner=td3, or set env.compiled=false"),
-        ("env=gym env.id=toys:Aim-v0", "Use learner=sac or learner=td3, or list some in env.act"),
+        ("env=gym env.id=toys:Aim-v0", r"td3, or list some .* env.actions=\[\[0,-10\],\[1,30\]\]"),
+        ("env=gym env.id=toys:Aim-v0 learner=sac env.kwargs.dtype=int64", "one Box of floats"),
+        ("env=pendulum env.actions=[[0]]", "env.actions=null"),
+        ("env=pendulum learner.params.alpha=1", "It takes temperature, entropy, policy_delay."),
         ("env=gym env.id=Pendulum-v1 learner=sac env.actions=[[0]]", "env.actions=null"),
         ("env=gym env.id=toys:Aim-v0 learner=sac env.kwargs.high=inf", "need bounds"),
         ("env=gym env.id=toys:Aim-v0 learner=sac env.kwargs.high=3.4e38", "need bounds"),
@@ -122,6 +125,7 @@ def test_a_learner_brings_its_own_defaults_but_a_presets_values_stay():
     plain = config("env=gym", "env.id=Pendulum-v1", "learner=td3")
     assert (plain.network.hidden, plain.learner.lr) == ([256, 256], 3e-4)
     assert (plain.schedule.steps, plain.schedule.episodes) == (100_000, None)
+    assert config("env=gym", "env.id=Pendulum-v1", "learner.kind=td3") == plain
     assert config("env=gym", "env.id=Pendulum-v1", "learner=td3", "network=mlp").network.hidden == [
         128,
         128,

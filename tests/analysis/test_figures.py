@@ -48,6 +48,14 @@ def test_scores_by_seed_and_against_swept_numbers():
         figures.against(results, "lr")
 
 
+def test_a_number_that_comes_with_the_learner_is_not_drawn_as_swept():
+    for learner in ("sac", "td3"):
+        store(["env=pendulum", f"learner={learner}"], [-200.0, -300.0])
+    runs = load().outcomes
+    assert runs["learner.params.policy_delay"].nunique() == 2
+    assert figures.swept_numbers(runs) == []
+
+
 def test_the_forest_shows_each_difference_and_interval():
     store(["buffer=uniform"], [1.0, 2.0, 3.0])
     store(["buffer=per"], [11.0, 12.0, 13.0])

@@ -133,6 +133,13 @@ def test_a_study_that_runs_out_of_seeds_says_so_and_cannot_quietly_be_extended(t
     assert "does not allow for" in compare(sweep([*short, "judge.max_seeds=13"])).verdicts[0]
 
 
+def test_the_command_that_settles_it_asks_for_a_range_where_none_is_known(trainer):
+    trainer.score = around(60)
+    sweep(["env=gym", "env.id=toys:Corridor-v0", "buffer=uniform,lap", "seed=range(3)"])
+    assert "add judge.score_range=[LOW,HIGH]" in str(compare("outputs"))
+    assert "[LOW,HIGH]" not in str(compare("outputs", score_range=(0, 500)))
+
+
 def test_seeds_added_by_hand_are_owned_up_to(trainer):
     trainer.score = around(40)
     sweep(["buffer=per", "seed=3"])

@@ -102,9 +102,9 @@ class Aim(gymnasium.Env):
 
     BEST = np.array([[0.8, 0.0], [0.3, 20.0]])
 
-    def __init__(self, observation="box", endless=False, high=30):
+    def __init__(self, observation="box", endless=False, high=30, dtype="float32"):
         self.observation_space, self.observe = OBSERVATIONS[observation]
-        self.action_space = spaces.Box(np.float32([0, -10]), np.float32([1, high]))
+        self.action_space = spaces.Box(*np.array([[0, -10], [1, high]], dtype), dtype=dtype)
         self.endless = endless
 
     def reset(self, *, seed=None, options=None):

@@ -78,7 +78,8 @@ class ActorCriticRecipe(AgentRecipe, ParamsRecipe):
     def check(self) -> None:
         super().check()
         delay = self.config.learner.params["policy_delay"]
-        self.require("policy_delay", delay.is_integer() and 1 <= delay <= 1000, "from 1 to 1,000")
+        fits = delay.is_integer() and 1 <= delay <= 1000
+        self.require("policy_delay", fits, "a whole number from 1 to 1,000")
 
     def used_keys(self) -> set[str]:
         used = keys_of("learner", "params gamma lr lr_end loss tau n_step reward_scale")

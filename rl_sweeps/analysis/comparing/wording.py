@@ -21,6 +21,7 @@ SEEDS_ADDED = (
     "Seeds were added along the way, by hand or by a study, which this verdict does not allow for."
 )
 SETTLE = "Adding seeds by hand until a verdict appears often gives a false one. To settle it"
+WITH_A_RANGE = ", add judge.score_range=[LOW,HIGH], the lowest and highest possible score, to this"
 RESUME = "To finish the study"
 DOUBTED = (
     "An interval may miss 0 with no verdict: besides the other rows, p allows for rare runs "
@@ -96,15 +97,18 @@ def _why_not(pair: dict[Any, Any], effect: str) -> str:
     seeds, needed = min(pair["n"], pair["baseline_n"]), pair["seeds_needed"]
     if pair["unfinished"]:
         return " yet: its study is unfinished"
+    looks_small = -pair["min_effect"] < pair["low"] and pair["high"] < pair["min_effect"]
     if pair["planned"]:
-        return f": its study reached its limit of {seeds:,} seeds"
+        limit = f": its study reached its limit of {seeds:,} seeds"
+        doubt = f". The gap looks under {effect}, but so few can miss a rare extreme run"
+        return limit + doubt if looks_small else limit
     if pair["needs_range"]:
         return ": the one ahead lost runs, so give the range of scores (--score-range)"
     if seeds < 2:
         return ": one seed shows nothing of the spread"
     if math.isnan(needed):
         return ": each one's runs all have the same score"
-    if -pair["min_effect"] < pair["low"] and pair["high"] < pair["min_effect"]:
+    if looks_small:
         if pair["range_known"]:
             return f": the gap looks under {effect}, but {seeds} seeds can miss a rare extreme run"
         return f": the gap looks under {effect}, but to show that takes the range (--score-range)"
@@ -121,11 +125,11 @@ def unused_runs(count: int) -> str:
 def next_commands(pairs: pd.DataFrame) -> dict[str, list[str]]:
     """Under the words that introduce them."""
     found: dict[str, list[str]] = {}
-    for is_unfinished, command in dict.fromkeys(
-        zip(pairs["unfinished"], pairs["settle"], strict=True)
-    ):
+    asked = pairs[["unfinished", "range_known", "settle"]].drop_duplicates()
+    for is_unfinished, has_range, command in asked.to_numpy():
         if command:
-            found.setdefault(RESUME if is_unfinished else SETTLE, []).append(command)
+            settle = SETTLE if has_range else SETTLE + WITH_A_RANGE
+            found.setdefault(RESUME if is_unfinished else settle, []).append(command)
     return found
 
 

@@ -102,7 +102,8 @@ def final_scores(
 def swept_numbers(runs: pd.DataFrame, implied: Collection[str] = ()) -> list[str]:
     """The numeric settings that take several values within a variant, and follow from no other."""
     numbers = runs.filter(regex=r"^(env|network|buffer|schedule|learner)\.").select_dtypes("number")
-    varies = numbers.groupby(runs["variant"]).nunique().max() > 1
+    # A number that differs only between two kinds of learner came with them, and was not swept.
+    varies = numbers.groupby([runs["variant"], runs["learner.kind"]]).nunique().max() > 1
     return [key for key in varies.index[varies] if key not in implied]
 
 
