@@ -1,5 +1,5 @@
 # Ours.
 defaults: [carracing, _self_]
-hidden: [128, 128]
-features: 48
+hidden: [192, 128]
+features: 64
 dueling: false

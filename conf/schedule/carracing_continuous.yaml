@@ -2,7 +2,7 @@
 steps: 900000
 envs: 16
 warmup: 3000     # steps
-update_every: 6  # steps
+update_every: 8  # steps
 updates: 1
 keep_best: true
 eval_every: 90000  # steps
