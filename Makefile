@@ -1,8 +1,10 @@
-# Every target sets up what it needs in .venv, with Python 3.11 to 3.13.
+# Every target sets up what it needs in .venv, with Python 3.15.
 PYTHON ?= python3
+# EnvPool, which the benchmarks race, does not install on 3.15.
+PEER_PYTHON ?= python3.14
 OUTPUTS ?= outputs
 RUN = .venv/bin/python
-PINNED = -m pip install --quiet --constraint constraints.txt
+INSTALL = -m pip install --quiet
 
 .PHONY: demo reproduce carracing table figures compare report test test-cluster test-windows test-arm test-lowest bench
 
@@ -15,10 +17,10 @@ reproduce: .venv/.core  ## all 120 runs of Table 1
 	$(RUN) -m rl_sweeps experiment=table1 "outputs='$(OUTPUTS)'"
 	@$(MAKE) --no-print-directory table figures
 
-carracing: .venv/.all  ## the CarRacing paper's agent and a random one, then ours
+carracing: .venv/.all  ## the CarRacing paper's agent and a random one, then our two
 	$(RUN) -m rl_sweeps -m experiment=carracing_paper learner=carracing_paper,random \
 		"outputs='$(OUTPUTS)'"
-	$(RUN) -m rl_sweeps -m env=carracing 'seed=range(3)' "outputs='$(OUTPUTS)'"
+	$(RUN) -m rl_sweeps -m env=carracing,carracing_continuous 'seed=range(3)' "outputs='$(OUTPUTS)'"
 	@$(MAKE) --no-print-directory table figures
 
 table figures compare report: .venv/.core  ## summarise what is stored
@@ -36,7 +38,7 @@ test-cluster: .venv/.all  ## needs root, and Debian's slurm-wlm and munge
 test-windows test-arm: .venv/.all  ## under Wine or QEMU; needs root on Debian, and micromamba
 	tests/platforms/$(@:test-%=%).sh
 
-test-lowest:  ## with the oldest libraries that we allow; needs Python 3.11
+test-lowest:  ## with the oldest libraries that we allow
 	PYTHON=$(PYTHON) tests/platforms/lowest.sh
 
 bench: .venv/.all .venv-peers/.all  ## CASES=... picks some; see docs/results/performance.md
@@ -44,17 +46,22 @@ bench: .venv/.all .venv-peers/.all  ## CASES=... picks some; see docs/results/pe
 
 .venv/.core: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(RUN) $(PINNED) --editable .
+	$(RUN) $(INSTALL) --editable .
 	touch $@
 
-# PyTorch goes in first, so that nothing else chooses its version.
-.venv/.all: .venv/.core constraints.txt
-	$(RUN) $(PINNED) torch
-	$(RUN) $(PINNED) --editable '.[dev]'
+.venv/.all: .venv/.core
+	$(call build_box2d,.venv)
+	$(RUN) $(INSTALL) --editable '.[dev]'
 	touch $@
 
-.venv-peers/.all: benchmarks/peer-requirements.txt constraints.txt
-	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python $(PINNED) torch
-	.venv-peers/bin/python $(PINNED) --requirement $<
+.venv-peers/.all: benchmarks/peer-requirements.txt
+	$(PEER_PYTHON) -m venv .venv-peers
+	$(call build_box2d,.venv-peers)
+	.venv-peers/bin/python $(INSTALL) --requirement $<
 	touch $@
+
+# Box2D comes only as source, and does not tell pip that it needs SWIG.
+define build_box2d
+	$(1)/bin/python $(INSTALL) setuptools swig
+	PATH="$(CURDIR)/$(1)/bin:$$PATH" $(1)/bin/python $(INSTALL) --no-build-isolation box2d-py
+endef

@@ -13,6 +13,7 @@ from rl_sweeps.config.request import Request, expand
 from rl_sweeps.config.schema import Study
 from rl_sweeps.config.seeds import AUTO
 from rl_sweeps.sweeping.execute import execute
+lazy from rl_sweeps.study.running import run_and_conclude
 
 EXAMPLES = """examples:
   python -m rl_sweeps buffer=per seed=3
@@ -54,8 +55,6 @@ def main() -> None:
         print(yaml.safe_dump_all(_documents(request), sort_keys=False, allow_unicode=True), end="")
         return
     if request.is_study:
-        from rl_sweeps.study.running import run_and_conclude  # SciPy and pandas are slow to import
-
         run_and_conclude(request)
         return
     jobs = execute(request)

@@ -4,22 +4,20 @@ import pkgutil
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rl_sweeps.errors import UserError, did_you_mean
-
-if TYPE_CHECKING:
-    from rl_sweeps.config.schema import Config
-    from rl_sweeps.envs.spaces import Spaces
+lazy from rl_sweeps.config.schema import Config
+lazy from rl_sweeps.envs.spaces import Spaces
 
 
 class BaseRecipe:
     """Each kind of component adds a `build`. Only that and `try_out` may need Numba."""
 
-    def __init__(self, config: "Config", spaces: "Spaces") -> None:
+    def __init__(self, config: Config, spaces: Spaces) -> None:
         self.config, self.spaces = config, spaces
 
-    def ingredients(self) -> list["BaseRecipe"]:
+    def ingredients(self) -> list[BaseRecipe]:
         """The recipes of the components that this one is made of."""
         return []
 
@@ -57,7 +55,7 @@ class BaseRecipe:
         """A rough guess at its share of a run's time, good enough to pack short runs together."""
         return 0.0
 
-    def walk(self) -> Iterator["BaseRecipe"]:
+    def walk(self) -> Iterator[BaseRecipe]:
         """Itself, then its ingredients and theirs."""
         yield self
         for ingredient in self.ingredients():

@@ -5,6 +5,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+lazy import imageio_ffmpeg
 
 from rl_sweeps.errors import UserError, require
 
@@ -41,8 +42,6 @@ class Film(gymnasium.Wrapper[Any, Any, Any, Any]):
     def _capture(self) -> None:
         if self.resets > 1:
             return
-        import imageio_ffmpeg
-
         frame: Any = self.render()
         if frame.dtype.kind == "f" and frame.max() <= 1:  # Matplotlib's way to give colours
             frame = np.rint(255 * frame)

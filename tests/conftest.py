@@ -30,7 +30,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
-    """Linux on ARM has no Box2D. A test is skipped there at the point where it needs it."""
+    """Box2D needs a compiler. Without it, a test is skipped at the point where it needs it."""
     try:
         return (yield)
     except Exception as error:

@@ -13,10 +13,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - {os: ubuntu-latest, python: "3.13"}
-          - {os: macos-latest, python: "3.12"}
-          - {os: windows-latest, python: "3.12"}
+        os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -24,8 +21,10 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
-      - run: pip install --constraint constraints.txt --editable ".[dev]"
+          python-version-file: .python-version
+      - run: pip install setuptools swig
+      - run: pip install --no-build-isolation box2d-py
+      - run: pip install --editable ".[dev]"
       - run: ruff check . && ruff format --check . && mypy
         if: runner.os == 'Linux'
       - run: pytest -q --numprocesses auto --dist loadfile
@@ -37,5 +36,5 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: make test-lowest

@@ -1,15 +1,13 @@
 """The `learner` section of the settings."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from rl_sweeps.config.section import Count, NotNegative, Positive, Section, Share
 from rl_sweeps.errors import UserError
 from rl_sweeps.recipe import recipe_named
-
-if TYPE_CHECKING:
-    from rl_sweeps.agents.agent import AgentRecipe
+lazy from rl_sweeps.agents.agent import AgentRecipe
 
 
 class LearnerConfig(Section):
@@ -33,7 +31,7 @@ class LearnerConfig(Section):
     reward_scale: Positive = 1.0
 
     @property
-    def recipe(self) -> type["AgentRecipe"]:
+    def recipe(self) -> type[AgentRecipe]:
         return recipe_named("rl_sweeps.agents", self.kind, "learner.kind")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rl_sweeps.command import run_command
+lazy from rl_sweeps.analysis.commands import carry_out
 
 COMMANDS = {
     "table": "means over seeds, also as Markdown, CSV and LaTeX",
@@ -77,10 +78,9 @@ def main() -> None:
     if "names" in options:
         options["names"] = dict(options["names"])
     # The matrices are small. On cores that a sweep is using, BLAS's threads wait for each other.
+    # NumPy reads this on import, which is why the commands are imported lazily.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)  # records hold no cycles, and would be searched for some many times
-    from rl_sweeps.analysis.commands import carry_out  # NumPy reads that variable on import
-
     carry_out(**options)
     gc.freeze()  # or they would be searched once more on the way out
 

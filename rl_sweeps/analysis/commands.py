@@ -17,6 +17,7 @@ from rl_sweeps.store.files import replacing
 from rl_sweeps.store.folders import WANDB, analysis_folder
 from rl_sweeps.store.plans import is_tuning, tuning_folder
 from rl_sweeps.store.survey import Survey
+lazy from rl_sweeps.analysis.figures import for_paper, write_figures
 
 
 def carry_out(command: str, sources: list[str], all_versions: bool = False, **options: Any) -> None:
@@ -75,8 +76,6 @@ def _figures(
     order: str | None = None,
     **comparing: Any,
 ) -> None:
-    from rl_sweeps.analysis.figures import for_paper, write_figures  # Matplotlib is slow to import
-
     Naming(names, order).check(results, CHOOSABLE)
     with for_paper(width, names, order):
         for path in write_figures(results, folder, **comparing):

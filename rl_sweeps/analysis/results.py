@@ -23,6 +23,8 @@ from rl_sweeps.store.home_paths import without_home
 from rl_sweeps.store.plans import Plan, Yardstick, pack_plans, plans_beside
 from rl_sweeps.store.result import Result
 from rl_sweeps.stored_settings import DESCRIPTION_KEYS, Description, comparable_settings, tied_keys
+lazy from rl_sweeps.analysis.comparing.planned import Asked, find_studies
+lazy from rl_sweeps.analysis.comparing.scores import from_results
 
 KEYS = ["env", "buffer", "variant", "condition", "label", "setting", "seed"]
 MEASURES = [
@@ -81,7 +83,7 @@ class Results:
         """How many runs it has, ended or not."""
         return len(self._stored) + len(self._unfinished)
 
-    def only(self, settings: Iterable[str], seeds: Iterable[int] | None = None) -> "Results":
+    def only(self, settings: Iterable[str], seeds: Iterable[int] | None = None) -> Results:
         """The runs of these settings, labelled by what differs among them alone."""
         kept, chosen = set(settings), None if seeds is None else set(seeds)
 
@@ -129,7 +131,7 @@ class Results:
                 shared[place] = Label(label.env, "", shown)
         return {place: label.condition for place, label in shared.items()}
 
-    def experiment(self, number: int) -> "Results":
+    def experiment(self, number: int) -> Results:
         """One experiment's runs, as if the others were not there."""
         if number not in self._by_experiment:
             raise UserError(
@@ -139,7 +141,7 @@ class Results:
             return self
         return self.only(self._by_experiment[number]).as_one_experiment()
 
-    def as_one_experiment(self) -> "Results":
+    def as_one_experiment(self) -> Results:
         """The same runs, all to be held against each other."""
         found = copy(self)
         for name, member in vars(Results).items():
@@ -181,8 +183,6 @@ class Results:
         """For each experiment and environment where a study planned this metric."""
         if not self.plans:
             return {}
-        from rl_sweeps.analysis.comparing.planned import Asked, find_studies  # SciPy is slow
-
         return find_studies(self, Asked(None, metric, None, threshold, None, None)).yardsticks
 
     @cached_property
@@ -216,8 +216,6 @@ class Results:
 
     def curve_scores(self, metric: str, threshold: float | None = None) -> np.ndarray:
         """Each run's `auc` or `steps_to_threshold`, as `compare` works it out. NaN if lost."""
-        from rl_sweeps.analysis.comparing.scores import from_results  # which imports this
-
         if self.outcomes.empty:
             return np.zeros(0)
         scores = from_results(

@@ -53,7 +53,7 @@ def tunings(plans: Iterable[Plan], settings: Container[str]) -> list[Tuning]:
     """Those whose winners are among the settings. Of several for one winner, the first."""
     found: dict[str, Tuning] = {}
     for plan in plans:
-        for tuning in map(Tuning, plan.arms, plan.tuned):
+        for tuning in map(Tuning, plan.arms, plan.tuned, strict=False):
             if len(tuning.arm.candidates) > 1 and tuning.setting in settings:
                 found.setdefault(tuning.setting, tuning)
     return list(found.values())

@@ -13,6 +13,8 @@ from rl_sweeps.analysis.published import MEASURES as PUBLISHED
 from rl_sweeps.analysis.published import published_values
 from rl_sweeps.analysis.results import LOST, MEASURES, Results
 from rl_sweeps.errors import UserError, did_you_mean
+lazy from rl_sweeps.analysis import verdict_columns
+lazy from rl_sweeps.analysis.comparing.comparison import compare
 
 SCORES = ("train_return", "eval_return", "success_rate")
 FROM_CURVES = ("auc", "steps_to_threshold")
@@ -69,9 +71,6 @@ def summarise(
     for name in set(wanted).intersection(FROM_CURVES):
         runs[name] = results.curve_scores(name, comparing.get("threshold"))
     if metric:
-        from rl_sweeps.analysis import verdict_columns  # SciPy is slow to import
-        from rl_sweeps.analysis.comparing.comparison import compare
-
         comparison = compare(results, metric=metric, **comparing)
         runs = runs.drop(index=comparison.unused_rows)
     rows, notes = _means(results, runs, [*SCORES, *(name for name in wanted if name in runs)]), []

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+lazy import wandb
+
 from rl_sweeps.analysis.curve_frames import Curves
 from rl_sweeps.analysis.progress import with_progress
 from rl_sweeps.analysis.results import MEASURES, Results
@@ -26,8 +28,6 @@ def send(
     require("wandb", "wandb", "Sending runs to Weights & Biases")
     if offline:
         os.environ["WANDB_ERROR_REPORTING"] = "false"  # or the client would still report its errors
-    import wandb
-
     settings = wandb.Settings(silent=True, **NOTHING_ELSE)
     if offline:
         settings.mode = "offline"

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import cached_property, partial, update_wrapper
 from types import MethodType
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numpy as np
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+lazy from rl_sweeps.compiled.jit import new_dispatcher
 
 
 class Kernel:
@@ -19,8 +19,6 @@ class Kernel:
 
     @cached_property
     def dispatcher(self) -> Any:
-        from rl_sweeps.compiled.jit import new_dispatcher
-
         return new_dispatcher(self.function, **self.options)
 
     @property
@@ -35,9 +33,9 @@ class Kernel:
 
 
 @overload
-def kernel(function: Function, /) -> Function: ...
+def kernel[Function: Callable[..., Any]](function: Function, /) -> Function: ...
 @overload
-def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
     """Unless it `allocates` arrays, a kernel is spared all reference counting."""
     return partial(kernel, **options) if function is None else Kernel(function, **options)

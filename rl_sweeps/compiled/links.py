@@ -9,14 +9,13 @@ import inspect
 import math
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rl_sweeps.compiled.fields import Array, is_protocol, kind_of
 from rl_sweeps.compiled.kernels import Kernel
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+lazy from rl_sweeps.compiled.lowering import machine_code
 
 # A row's columns. Without machine code the Python function is called, and without either, nothing.
 PART, MACHINE_CODE, PYTHON_FUNCTION = COLUMNS = range(3)
@@ -29,7 +28,7 @@ class Method(NamedTuple):
     required: bool
 
 
-def optional(method: Function) -> Function:
+def optional[Function: Callable[..., Any]](method: Function) -> Function:
     """Marks a protocol's method that an object may lack. A call then does nothing, and gives 0."""
     method.optional = True  # type: ignore[attr-defined]
     return method
@@ -95,8 +94,6 @@ def _compiling_on_first_call(row: np.ndarray, method: Method, bound: Any) -> Cal
     """So a run compiles only the methods that it reaches."""
 
     def first_call(*arguments: Any) -> Any:
-        from rl_sweeps.compiled.lowering import machine_code
-
         row[MACHINE_CODE] = machine_code(bound.__func__, bound.__self__.__class__, method)
         return bound(*arguments)
 

@@ -14,6 +14,7 @@ import numpy as np
 from rl_sweeps.compiled.fields import Array, Unsaved, Variable, is_marked, is_protocol, kind_of
 from rl_sweeps.compiled.kernels import Kernel
 from rl_sweeps.compiled.links import Link
+lazy from rl_sweeps.compiled.lowering import numba_type
 
 NUMBERS = {int: np.int64, float: np.float64, bool: np.bool_}
 NOT_A_VARIABLE = "self.{0} must be set in __init__, and an array is changed by self.{0}[:] = …"
@@ -33,13 +34,13 @@ class _VariableField:
     def __init__(self, field: Field) -> None:
         self.field = field
 
-    def view(self, part: "Part") -> np.ndarray:
+    def view(self, part: Part) -> np.ndarray:
         return part._words[self.field.word :].view(NUMBERS[self.field.kind])[:1]
 
-    def __get__(self, part: "Part", _: type | None = None) -> Any:
+    def __get__(self, part: Part, _: type | None = None) -> Any:
         return self if part is None else self.view(part).item()
 
-    def __set__(self, part: "Part", value: float) -> None:
+    def __set__(self, part: Part, value: float) -> None:
         self.view(part)[0] = value
 
 
@@ -94,8 +95,6 @@ class Part:
 
     @cached_property
     def _numba_type_(self) -> Any:
-        from rl_sweeps.compiled.lowering import numba_type
-
         return numba_type(type(self))  # type: ignore[arg-type]
 
     def saved_state(self) -> Iterator[tuple[str, Any]]:

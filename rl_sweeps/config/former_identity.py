@@ -76,5 +76,5 @@ def _former_rule_digest(path: str) -> str:
 def _source(thing: Any) -> bytes:
     try:
         return Path(inspect.getfile(thing)).read_bytes().replace(b"\r\n", b"\n")
-    except (TypeError, OSError):  # it has no file, so 0.1.0 could not run it
+    except TypeError, OSError:  # it has no file, so 0.1.0 could not run it
         return b""

@@ -36,7 +36,7 @@ class Setting:
         """The dotted paths of the user's code that is compiled."""
         return [path for recipe in self.recipes for path in recipe.code() if is_users(path)]
 
-    def for_seed(self, seed: int) -> "Setting":
+    def for_seed(self, seed: int) -> Setting:
         """To build a run from. Its description is still that of all its seeds."""
         return replace(self, config=filled_in(self.config, seed), as_written=self.config)
 

@@ -1,16 +1,14 @@
 """Checks values against a schema, and explains the first fault in one line."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from rl_sweeps.config.schema import Config, Options, Study
 from rl_sweeps.errors import UserError, did_you_mean
 
-Model = TypeVar("Model", bound=BaseModel)
 
-
-def parse(model: type[Model], values: dict[str, Any]) -> Model:
+def parse[Model: BaseModel](model: type[Model], values: dict[str, Any]) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:

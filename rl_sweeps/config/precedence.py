@@ -134,7 +134,7 @@ def put(tree: dict[str, Any], key: str, value: Any) -> None:
             node = node[place] if isinstance(node, list) else node.setdefault(place, {})
         place = _key_in(node, last)
         node[place] = _merged(node[place] if isinstance(node, list) else node.get(place), value)
-    except (AttributeError, TypeError, ValueError, IndexError):
+    except AttributeError, TypeError, ValueError, IndexError:
         raise UserError(f"There is no setting {key}.") from None
 
 
@@ -145,7 +145,7 @@ def _remove(tree: dict[str, Any], key: str, removal: Removal) -> bool:
         for name in key.split("."):
             parent, place = node, _key_in(node, name)
             node = parent[place]
-    except (AttributeError, LookupError, ValueError):
+    except AttributeError, LookupError, ValueError:
         return False
     if removal.only_if is not None and node != removal.only_if:
         raise UserError(f"Cannot remove {key}={removal.only_if}, as it is {node}.")

@@ -15,6 +15,8 @@ from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
+lazy from omegaconf import OmegaConf
+lazy from omegaconf.resolvers import oc
 
 from rl_sweeps.config.parsing import parse
 from rl_sweeps.config.schema import Config
@@ -163,8 +165,6 @@ def _rewritten(value: Any) -> Any:
 
 @cache
 def _omegaconf() -> Any:
-    from omegaconf import OmegaConf  # slow to import, and most runs do without it
-
     # Hydra's launchers pickle every resolver, so these must not be closures.
     resolvers: dict[str, Any] = {"seed": _read_seed, "env": _read_variable, "key": _read_key}
     for name, resolver in resolvers.items():
@@ -178,8 +178,6 @@ def _read_seed(value: int) -> int:
 
 
 def _read_variable(name: str, *default: Any) -> str | None:
-    from omegaconf.resolvers import oc
-
     _reads.get().add(_reference(name))
     conceal(os.environ.get(name, ""), _reference(name))
     return oc.env(name, *default)

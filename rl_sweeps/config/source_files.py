@@ -22,6 +22,7 @@ import psutil
 FRAMEWORK = ("rl_sweeps", "gymnasium")
 LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 CLOCK_SLACK_SECONDS = 2
+UNSEEN_FIELDS = ("kind", "is_lazy")  # they change no result, and stored digests lack them
 
 _loaded: dict[str, dict[Path, bytes]] = {}  # each module's files, when it was last refreshed
 
@@ -134,7 +135,7 @@ def _spec(module: str) -> ModuleSpec | None:
         return PathFinder.find_spec(last, _folders(parent))
     try:
         return importlib.util.find_spec(module)
-    except (ImportError, ValueError):  # no name, or a module that was made in memory
+    except ImportError, ValueError:  # no name, or a module that was made in memory
         return None
 
 
@@ -184,7 +185,7 @@ def _parse(content: bytes) -> Source:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(content)
-    except (SyntaxError, ValueError):  # an extension module, or a file that no run can import
+    except SyntaxError, ValueError:  # an extension module, or a file that no run can import
         return Source(short_hash(content), [], [], [])
     for node in ast.walk(tree):
         _drop_what_never_runs(node)
@@ -217,7 +218,9 @@ def _describe(node: ast.AST) -> bytes:
         return type(value).__name__ if isinstance(value, ast.AST) else value
 
     fields = [(k, shape(v)) for k, v in ast.iter_fields(node) if v not in (None, [])]
-    return ascii([type(node).__name__, sorted(f for f in fields if f[0] != "kind")]).encode()
+    return ascii(
+        [type(node).__name__, sorted(f for f in fields if f[0] not in UNSEEN_FIELDS)]
+    ).encode()
 
 
 def _text(node: ast.AST) -> str | None:

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import LazyImportType
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,9 @@ def _references(function: Any, into_modules: bool = True) -> dict[str, Any]:
     for code in codes:  # a comprehension has code of its own
         codes += filter(inspect.iscode, code.co_consts)
     names = [name for code in codes for name in code.co_names]
-    used = {f"{place} {name}": plain.__globals__.get(name) for place, name in enumerate(names)}
+    used = {
+        f"{place} {name}": read_global(plain.__globals__, name) for place, name in enumerate(names)
+    }
     for name, cell in zip(plain.__code__.co_freevars, plain.__closure__ or (), strict=True):
         used[f"cell {name}"] = cell.cell_contents
     modules: list[Any] = list(filter(_is_own_module, used.values())) if into_modules else []
@@ -111,6 +114,14 @@ def _references(function: Any, into_modules: bool = True) -> dict[str, Any]:
             if _is_own_module(thing) and thing not in modules:
                 modules.append(thing)
     return used
+
+
+def read_global(names: dict[str, Any], name: str) -> Any:
+    """A lazy import is carried out, because Numba would not do that."""
+    if isinstance(names.get(name), LazyImportType):
+        with _importing(name):
+            names[name] = names[name].resolve()
+    return names.get(name)
 
 
 def _is_own_module(thing: Any) -> bool:

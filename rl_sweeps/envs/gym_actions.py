@@ -115,7 +115,7 @@ def _member(space: spaces.Space[Any], action: Any) -> Any:
         rounded = bool(space.shape) and not np.allclose(member.ravel(), np.ravel(action), rtol=1e-3)
         if space.contains(member) and not rounded:
             return member
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         pass
     raise UserError(f"env.actions has {action}, which is not in {_line(space)}.")
 

@@ -191,7 +191,7 @@ class GymEnv:
                 if self.episodes[lane].over:
                     return False
                 self.step(lane, action)
-        except (OSError, MemoryError):
+        except OSError, MemoryError:
             raise
         except Exception:  # in an episode that goes another way, an action may be illegal
             return False

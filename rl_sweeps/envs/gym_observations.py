@@ -63,7 +63,7 @@ def _numbers(value: Any, shape: tuple[int, ...], what: str) -> np.ndarray:
         array = np.asarray(value)
         if array.dtype.kind not in NUMERIC:
             array = array.astype(np.float64, casting="unsafe" if array.dtype == object else "safe")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise Unfit(f"{what} was {shown(value)}, not an array of real numbers") from None
     if array.size != math.prod(shape):
         found = f"had shape {array.shape}" if array.ndim else f"was {shown(value)}"

@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+lazy from minatar.gym import BaseEnv
 
 from rl_sweeps.errors import require
 
@@ -19,8 +20,6 @@ class MinAtar(gymnasium.Env[np.ndarray, int]):
 
     def __init__(self, game: str, render_mode: str | None = None, **kwargs: Any) -> None:
         require("minatar", "minatar", "MinAtar")
-        from minatar.gym import BaseEnv
-
         self.stock, self.render_mode = BaseEnv(game, render_mode, **kwargs), render_mode
         self.action_space = self.stock.action_space
         self.observation_space = self.stock.observation_space

@@ -10,6 +10,10 @@ from rl_sweeps.envs.settings import EnvConfig
 from rl_sweeps.envs.spaces import COMPILED_SPACES, Spaces
 from rl_sweeps.errors import UserError
 from rl_sweeps.recipe import BaseRecipe
+lazy from rl_sweeps.envs.control import control_env
+lazy from rl_sweeps.envs.gym_env import GymEnv
+lazy from rl_sweeps.envs.probe import probe
+lazy from rl_sweeps.envs.toy_text import toy_text_env
 
 TOY_TEXT = "FrozenLake-v1", "FrozenLake8x8-v1", "Taxi-v4", "CliffWalking-v1"
 # Other arguments, such as Taxi's fickle passenger, may do what its table of transitions omits.
@@ -22,8 +26,6 @@ def check_env(config: Config) -> Spaces:
     if config.learner.recipe.continuous and env.actions is not None:
         raise wrong_learner(config.learner, "env.actions", " or set env.actions=null")
     if not env.compiled:
-        from rl_sweeps.envs.probe import probe  # Gymnasium is slow to import
-
         return probe(config)
     if env.id not in COMPILED_SPACES:
         raise UserError(f"There is no compiled {env.id}. Use env=gym env.id={env.id}.")
@@ -91,15 +93,9 @@ class EnvRecipe(BaseRecipe):
     def build(self, lanes: int, seed: int, kwargs: dict[str, Any]) -> Any:
         """`as_env` makes it fit for the loop."""
         if self.config.env.compiled:
-            from rl_sweeps.envs.control import control_env
-
             return control_env(self.config.env.id, self.spaces, lanes)
         if self._is_plain_toy_text():
-            from rl_sweeps.envs.toy_text import toy_text_env
-
             return toy_text_env(self.config.env, kwargs, self.spaces, lanes)
-
-        from rl_sweeps.envs.gym_env import GymEnv
 
         env = GymEnv(self.config, lanes, seed, kwargs)
         if env.spaces != self.spaces:

@@ -25,7 +25,7 @@ def number(value: Any, what: str) -> float:
     """A finite number, which may come as an array of one."""
     try:
         plain = float(value.item() if type(value) is np.ndarray else value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise Unfit(f"{what} was {shown(value)}, not one number") from None
     if -LARGEST <= plain <= LARGEST:
         return plain

@@ -15,6 +15,7 @@ from rl_sweeps.networks.inputs import centre_and_gain
 from rl_sweeps.networks.mlp import ROWS, new_mlp
 from rl_sweeps.networks.network import TARGET, BuiltNetwork, Head, Network
 from rl_sweeps.networks.optimiser import Optimiser, new_optimiser
+lazy from rl_sweeps.networks.images import building
 
 
 class Layers(Protocol):
@@ -91,8 +92,6 @@ class CompiledNetwork(Part, Network):
 def new_compiled_network(config: Config, spaces: Spaces, head: Head, seed: int) -> BuiltNetwork:
     layers: Layers
     if spaces.pixels:
-        from rl_sweeps.networks.images import building  # it would slow the start of other runs
-
         images = building.new_image_layers(config.network, spaces, head)
         layers, size, rows = images, images.start + len(images.mlp.transposed), images.pass_rows
     else:

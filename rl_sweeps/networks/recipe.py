@@ -10,6 +10,9 @@ from rl_sweeps.errors import UserError, require
 from rl_sweeps.networks.network import BuiltNetwork, Head
 from rl_sweeps.networks.shapes import MAX_PARAMETERS, ConvShape, conv_shapes
 from rl_sweeps.recipe import BaseRecipe, keys_of
+lazy from rl_sweeps.networks.compiled_network import new_compiled_network
+lazy from rl_sweeps.networks.pytorch.graphed import new_torch_network
+lazy from rl_sweeps.networks.pytorch.modules import check_module
 
 TORCH_BYTES = 400 * 10**6  # its libraries
 # Multiplications for one image, in convolutions. Past this, PyTorch is faster. Below it, even a GPU
@@ -38,8 +41,6 @@ class NetworkRecipe(BaseRecipe):
             learner.backend = "torch" if reason or self._torch_is_faster() else "compiled"
         if self.in_torch:
             require("torch", "torch", reason or "learner.backend=torch")
-            from rl_sweeps.networks.pytorch.modules import check_module
-
             check_module(self.config, self.spaces, self.head)
 
     def _check_scaling(self) -> None:
@@ -99,11 +100,6 @@ class NetworkRecipe(BaseRecipe):
         return sum(conv.weights for conv in convs) + sum(a * b for a, b in pairwise(sizes))
 
     def build(self, seed: int) -> BuiltNetwork:
-        # Both are slow to import.
         if self.in_torch:
-            from rl_sweeps.networks.pytorch.graphed import new_torch_network
-
             return new_torch_network(self.config, self.spaces, self.head, seed)
-        from rl_sweeps.networks.compiled_network import new_compiled_network
-
         return new_compiled_network(self.config, self.spaces, self.head, seed)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from types import CodeType
 from typing import Any
 
+from rl_sweeps.config.user_code import read_global
+
 LIBRARIES = {"numpy", "numba", *sys.stdlib_module_names}  # Numba has its own versions of these
 READS = ("LOAD_ATTR", "LOAD_METHOD")
 
@@ -36,7 +38,7 @@ def _named(code: CodeType, names: dict[str, Any]) -> Iterator[Any]:
     thing = None
     for instruction in dis.get_instructions(code):
         if instruction.opname == "LOAD_GLOBAL":
-            thing = names.get(instruction.argval)
+            thing = read_global(names, instruction.argval)
         elif instruction.opname in READS and inspect.ismodule(thing):
             thing = getattr(thing, instruction.argval, None)
         else:

@@ -19,6 +19,8 @@ from rl_sweeps.replay.samplers.large_batch import LargeBatch
 from rl_sweeps.replay.storage import OUTCOME, Storage, new_storage, observation_bytes
 from rl_sweeps.replay.sum_tree import new_sum_tree
 from rl_sweeps.training.clock import Clock
+lazy from rl_sweeps.replay.own_rules.building import BuiltRule, Surroundings
+lazy from rl_sweeps.replay.own_rules.trial import try_rule
 
 
 class Replay(NamedTuple):
@@ -60,8 +62,6 @@ class ReplayRecipe(BaseRecipe):
         )
 
     def try_out(self) -> None:
-        from rl_sweeps.replay.own_rules.trial import try_rule  # Numba is slow to import
-
         try_rule(self.config, self.spaces, " or ".join(filter(is_users, self.rule.code())))
 
     def used_keys(self) -> set[str]:
@@ -88,8 +88,6 @@ class ReplayRecipe(BaseRecipe):
 
         rule = None
         if self.rule.plugins:
-            from rl_sweeps.replay.own_rules.building import BuiltRule, Surroundings
-
             around = Surroundings(storage, priorities, kept is not None, agent, clock)
             rule = BuiltRule(self.rule, around, derive_seed(seed, Use.RULE), compiled)
         methods = rule.methods if rule else Overriding()

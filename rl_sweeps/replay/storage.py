@@ -9,6 +9,8 @@ from rl_sweeps.compiled.fields import Array, ByteRows, FloatRows, Ints, Variable
 from rl_sweeps.envs.lanes import Lanes
 from rl_sweeps.envs.spaces import Spaces
 from rl_sweeps.replay.batch import Batch
+lazy from rl_sweeps.replay.frames import new_frames
+lazy from rl_sweeps.replay.grids import new_grids
 
 OUTCOME = np.dtype(
     [
@@ -143,14 +145,9 @@ class Storage(Part):
 
 
 def _new_observations(spaces: Spaces, capacity: int) -> Observations:
-    # Those for images import Numba, which is slow.
     if spaces.packs_into_bits:
-        from rl_sweeps.replay.grids import new_grids
-
         return new_grids(capacity, spaces.features)
     if spaces.pixels:
-        from rl_sweeps.replay.frames import new_frames
-
         return new_frames(capacity, spaces.shape)
     return Vectors(pairs=np.zeros((capacity, 2, spaces.features), np.float32))
 

@@ -150,6 +150,6 @@ def _read(source: Path) -> list[Plan]:
     for path in sorted((source / FOLDER).glob("[0-9a-f]" * 16 + ".json")):
         try:
             plans.append(Plan.model_validate(read_json(path)))
-        except (Damaged, ValidationError):
+        except Damaged, ValidationError:
             log.warning(f"{path} is damaged. Copy it again, or repeat its study's command.")
     return plans

@@ -109,7 +109,7 @@ class Result:
     def _stamp(self) -> bytes | None:
         try:
             stats = [os.stat(f"{self.path}/{name}") for name in FILES]  # noqa: PTH116
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         return str([(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in stats]).encode()
 

@@ -113,7 +113,7 @@ class RunFiles:
     def progress(self) -> dict[str, Any]:
         try:
             return read_json(self._work / "progress.json")
-        except (OSError, UserError):
+        except OSError, UserError:
             return {}
 
     def report_failure(self, cause: str, details: str = "") -> None:

@@ -26,7 +26,7 @@ class Runner:
         self.jobs: list[Job] = []
         self.scores: dict[str, dict[int, float]] = defaultdict(dict)  # by setting and seed
 
-    def for_tuning(self) -> "Runner":
+    def for_tuning(self) -> Runner:
         folder = str(tuning_folder(Path(self.request.options.outputs)))
         options = self.request.options.model_copy(update={"outputs": folder})
         return Runner(replace(self.request, options=options))

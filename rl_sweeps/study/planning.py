@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TypeVar
 
 from rl_sweeps.analysis.comparing import sequential
 from rl_sweeps.analysis.comparing.pairing import pair_up
@@ -28,8 +27,6 @@ from rl_sweeps.study.tuning import FIRST_SEED, tuning_seeds
 
 SHARED = ("baseline", "metric", "max_seeds", "first_seed")  # the others may follow the environment
 OF_STEPS = ("steps", "steps_to_threshold")
-
-Value = TypeVar("Value")
 
 
 def make_plan(request: Request) -> Plan:
@@ -111,7 +108,7 @@ def _pairs(samples: list[Sample], baseline: str | None) -> list[tuple[int, int]]
     return [(place[own], place[other]) for own, other in pairs]
 
 
-def _one(env: str, key: str, values: list[Value]) -> Value:
+def _one[Value](env: str, key: str, values: list[Value]) -> Value:
     if any(value != values[0] for value in values):
         raise UserError(f"The settings on {env} need the same {key} to be compared. Set it.")
     return values[0]

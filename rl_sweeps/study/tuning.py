@@ -58,7 +58,7 @@ def tune(plan: Plan, runner: Runner) -> list[Tuned]:
                     ]
                 own[:] = _better_half(arm, own, own_scores)
     found = [Tuned(scores=own, winner=best[0]) for own, best in zip(scores, kept, strict=True)]
-    for tuning in map(Tuning, plan.arms, found):
+    for tuning in map(Tuning, plan.arms, found, strict=True):
         if len(tuning.arm.candidates) > 1:
             say(f"Tuned {tuning.arm.name} on {tuning.arm.env}: {as_overrides(tuning.chosen)}.")
             for warning in tuning.warnings():

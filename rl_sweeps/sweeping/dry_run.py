@@ -11,6 +11,8 @@ from rl_sweeps.labels import label_settings, seed_ranges
 from rl_sweeps.sweeping.display import say
 from rl_sweeps.sweeping.job import Job, distinct_settings
 from rl_sweeps.sweeping.resources import count_workers, memory_available, memory_needed, show_bytes
+lazy from rl_sweeps.compiled.jit import announcing_compilation
+lazy from rl_sweeps.sweeping.time_trial import TrialEnded, run_seconds
 
 START_SECONDS = 4  # for the command and a worker to import and load compiled code
 
@@ -47,10 +49,6 @@ def describe(request: Request, pending: list[Job]) -> str:
 
 
 def _time_estimate(pending: list[Job], workers: int) -> str:
-    # Numba is slow to import.
-    from rl_sweeps.compiled.jit import announcing_compilation
-    from rl_sweeps.sweeping.time_trial import TrialEnded, run_seconds
-
     settings = distinct_settings(pending)
     announce_once = cache(lambda: say("Compiling for a short trial, which takes some seconds."))
     try:

@@ -20,6 +20,8 @@ from rl_sweeps.sweeping.display import Display, say
 from rl_sweeps.sweeping.job import Job, distinct_settings
 from rl_sweeps.sweeping.pool import run_here, run_locally
 from rl_sweeps.sweeping.resources import count_workers
+lazy from rl_sweeps.sweeping.cluster import Cluster
+lazy from rl_sweeps.sweeping.dry_run import describe
 
 
 def list_jobs(request: Request) -> list[Job]:
@@ -41,8 +43,6 @@ def execute(request: Request, quiet_if_stored: bool = False) -> list[Job]:
     if pending:
         where, run = _plan(request, pending)  # a dry run refuses what a real one would
     if options.dry_run:
-        from rl_sweeps.sweeping.dry_run import describe
-
         print(describe(request, pending))
         return jobs
     _record_code(request)
@@ -86,8 +86,6 @@ def _plan(request: Request, pending: list[Job]) -> tuple[str, Callable[..., None
     if request.launcher == "basic":
         workers, reason = count_workers(settings, len(pending), request.options.workers)
         return f"{workers} at a time. {reason}", partial(run_locally, pending, workers)
-
-    from rl_sweeps.sweeping.cluster import Cluster
 
     cluster = Cluster(request, pending)
     return f"packed into {len(cluster.packs)} of the scheduler's jobs.", cluster.run

@@ -12,6 +12,7 @@ import psutil
 
 from rl_sweeps.config.identity import Setting
 from rl_sweeps.errors import UserError
+lazy from rl_sweeps.networks.pytorch.modules import gpu_sizes
 
 MB = 10**6
 GPU_SHARE = 1200 * MB  # a worker's CUDA context, and a small network's passes
@@ -34,8 +35,6 @@ def gpus_for(setting: Setting) -> list[Gpu]:
     """Those that its runs would use on this machine."""
     if setting.config.learner.backend != "torch":
         return []
-    from rl_sweeps.networks.pytorch.modules import gpu_sizes  # PyTorch is slow to import
-
     sizes, visible = gpu_sizes(setting.config), os.environ.get("CUDA_VISIBLE_DEVICES")
     names = visible.split(",") if visible else map(str, range(len(sizes)))
     return [Gpu(name.strip(), size) for name, size in zip(names, sizes, strict=False)]

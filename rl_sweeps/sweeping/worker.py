@@ -18,6 +18,7 @@ from rl_sweeps.config.user_code import import_anew, user_sources
 from rl_sweeps.envs.recipe import check_env
 from rl_sweeps.errors import Interrupted, UserError, one_line, redacted
 from rl_sweeps.sweeping.job import Job, Outcome
+lazy from rl_sweeps.run import Run
 
 GRACE_SECONDS = 1.4  # to save a checkpoint in, so that a sweep stops within two
 
@@ -56,8 +57,6 @@ def _attempt(job: Job) -> Outcome:
         except UserError:  # some modules can be imported only once in a process
             return Outcome("needs a new worker")
     try:
-        from rl_sweeps.run import Run  # Numba is slow to import, and the sweep does without it
-
         Run(_prepared(job.setting, job.files.seed), job.files, job.options, _stop.is_set).complete(
             job.git_commit
         )

@@ -31,5 +31,5 @@ def library_versions(config: Config) -> dict[str, str | None]:
     if config.learner.backend == "torch":
         names.append("torch")
     if not config.env.compiled:
-        names += ["gymnasium", "Box2D"]
+        names += ["gymnasium", "box2d-py"]
     return {"python": platform.python_version()} | {name: _version(name) for name in names}

@@ -4,13 +4,13 @@ import math
 from contextlib import suppress
 from pathlib import Path
 
+lazy from tensorboard.summary import Writer
+
 from rl_sweeps.store.files import replacing
 
 
 class TensorboardLog:
     def __init__(self, folder: Path) -> None:
-        from tensorboard.summary import Writer  # an optional extra
-
         self.writer, self.count_file = Writer(str(folder)), folder / "points.txt"
         # A resumed run adds a file, which a TensorBoard that is open goes on to.
         self.written = 0

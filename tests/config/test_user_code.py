@@ -35,6 +35,7 @@ def digest(path="pkg.main.f"):
     [
         "from pkg.consts import K\ndef f(): return K",
         "import pkg.consts\ndef f(): return pkg.consts.K",
+        "lazy from pkg.consts import K\ndef f(): return K",
         "from .consts import *\ndef f(): return K",
         "def f():\n from . import consts\n return consts.K",
         "import importlib\ndef f(): return importlib.import_module('pkg.consts').K",

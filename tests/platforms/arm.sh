@@ -15,7 +15,7 @@ python=$folder/python/bin/emulated
 cat >"$python" <<EOF
 #!/bin/sh
 exec qemu-aarch64-static -cpu neoverse-n1 -L /usr/aarch64-linux-gnu -0 "$python" \\
-  "$folder/python/bin/python3.12" "\$@"
+  "$folder/python/bin/python3.15" "\$@"
 EOF
 chmod +x "$python"
 

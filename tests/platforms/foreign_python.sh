@@ -17,9 +17,9 @@ install_foreign_python() {
   [[ $folder/installed -nt $root/pyproject.toml ]] && return
   rm -rf "$folder/python" "$folder/packages"
   micromamba create --yes --quiet --channel conda-forge --platform "$platform" \
-    --prefix "$folder/python" python=3.12
+    --prefix "$folder/python" python=3.15
   "$root/.venv/bin/python" -m pip install --quiet --no-compile --only-binary=:all: \
-    --python-version 3.12 --target "$folder/packages" \
+    --python-version 3.15 --target "$folder/packages" \
     --find-links "$(antlr_wheel "$folder")" "$@" "$root"
   rm -r "$folder/packages/rl_sweeps" # the checkout is what runs
   touch "$folder/installed"

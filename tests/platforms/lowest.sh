@@ -5,7 +5,8 @@ cd "$(dirname "$0")/../.."
 folder=.platforms/lowest
 
 "${PYTHON:-python3}" -m venv "$folder"
-"$folder/bin/pip" install --quiet uv
+"$folder/bin/pip" install --quiet uv setuptools swig
+PATH=$PWD/$folder/bin:$PATH "$folder/bin/pip" install --quiet --no-build-isolation box2d-py
 export VIRTUAL_ENV=$folder
 "$folder/bin/uv" pip install --quiet --resolution lowest-direct --requirement pyproject.toml \
   --extra all --extra minatar --extra mujoco

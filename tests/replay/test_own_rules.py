@@ -39,6 +39,14 @@ def test_an_edited_rule_gives_new_results_even_in_one_process(monkeypatch, tmp_p
     assert uneven < 0.99 and even == pytest.approx(1)
 
 
+def test_a_rule_with_lazy_imports_is_compiled():
+    Path("shift.py").write_text("SHIFT = 0.5")
+    imports = "lazy import numpy as np\nlazy from shift import SHIFT"
+    Path("idle.py").write_text(f"{imports}\ndef rule(errors): return np.abs(errors) + SHIFT")
+    printed = command(*SHORT, "buffer=per", "buffer.priority=idle.rule")
+    assert "The loop and the learner are compiled" in printed
+
+
 def test_a_rule_that_raises_later_fails_its_run_by_name(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)
     body = "return np.abs(errors) if errors[0] == -3 else errors[99] * errors"

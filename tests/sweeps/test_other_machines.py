@@ -10,7 +10,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import rl_sweeps
 from rl_sweeps.config.request import expand
 from rl_sweeps.errors import UserError
-from rl_sweeps.networks.pytorch import modules
 from rl_sweeps.store import files
 from rl_sweeps.sweeping import resources
 from rl_sweeps.sweeping.cluster import Cluster
@@ -100,7 +99,7 @@ def test_slurm_is_asked_for_each_thing_in_one_way(given, left_out, monkeypatch):
 
 
 def test_workers_take_the_visible_gpus_in_turn(monkeypatch):
-    monkeypatch.setattr(modules, "gpu_sizes", lambda _: [4 * 10**9, 2 * 10**9])
+    monkeypatch.setattr(resources, "gpu_sizes", lambda _: [4 * 10**9, 2 * 10**9])
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3, 5")
     places = resources.gpu_places([setting(), setting("learner.backend=torch")])
     assert [gpu.name for gpu in places] == ["3", "5", "3", "3"]

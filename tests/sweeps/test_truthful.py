@@ -37,7 +37,7 @@ def test_a_failure_log_has_no_text_from_the_environment(monkeypatch):
         raise RuntimeError(setting.config.env.kwargs)
 
     monkeypatch.setenv("MODE", "rgb_array")
-    monkeypatch.setattr("rl_sweeps.run.Run", fail)
+    monkeypatch.setattr(worker, "Run", fail)
     [job] = execute.list_jobs(expand(["env=frozenlake", "env.kwargs.render_mode=${oc.env:MODE}"]))
     printed = worker.work(job).cause + job.files.log.read_text()
     assert "RuntimeError" in printed and "${oc.env:MODE}" in printed and "rgb_array" not in printed

@@ -105,7 +105,7 @@ class Comparison:
         return [wording.verdict(pair) for pair in self.pairs.to_dict("records")]
 
     @cached_property
-    def experiments(self) -> dict[int, "Comparison"]:
+    def experiments(self) -> dict[int, Comparison]:
         """Each experiment's part of this comparison."""
         if len(self.scores.names) == 1:
             return dict.fromkeys(self.scores.names, self)
@@ -126,7 +126,7 @@ class Comparison:
         every = pd.concat(part.pairs for part in self.experiments.values())
         return "\n\n".join([*blocks, "\n".join(wording.legend(every)).replace(". ", ".\n")])
 
-    def _part(self, number: int) -> "Comparison":
+    def _part(self, number: int) -> Comparison:
         scores = replace(
             self.scores,
             samples=[sample for sample in self.scores.samples if sample.experiment == number],

@@ -53,7 +53,7 @@ class PlannedPair:
         is_over = differs or equivalent or looks == len(self.design.looks)
         return Course(looks, first[0, :used], second[0, :used], differs, equivalent, is_over)
 
-    def repeats(self, other: "PlannedPair") -> bool:
+    def repeats(self, other: PlannedPair) -> bool:
         """Whether another plan has judged the same two settings on some of the same seeds."""
         is_same = {self.setting, self.baseline} == {other.setting, other.baseline}
         overlaps = self.seeds[0] in other.seeds or other.seeds[0] in self.seeds

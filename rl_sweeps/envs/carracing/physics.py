@@ -52,12 +52,7 @@ class Race(CarRacing):
 
     def picture(self, mode: str) -> np.ndarray:
         """Gymnasium's own drawing: its observation (`state_pixels`) or video (`rgb_array`)."""
-        # Gymnasium 1.3 would write all of the score's decimals, across the dashboard.
-        exact: float = self.reward
-        self.reward = round(exact)
-        picture = super()._render(mode)
-        self.reward: float = exact
-        return picture
+        return super()._render(mode)
 
     def _render(self, mode: str) -> None:
         """Gymnasium calls this on every frame, seen or not."""

@@ -105,7 +105,8 @@ class TorchNetwork(Network):
 
     @torch.no_grad()
     def blend_target(self, tau: float) -> None:
-        torch._foreach_lerp_(self.target_parameters, self.parameters, tau)  # one launch on a GPU
+        # One launch on a GPU.
+        torch._foreach_lerp_(tuple(self.target_parameters), tuple(self.parameters), tau)
         for target_buffer, buffer in zip(self.target.buffers(), self.online.buffers(), strict=True):
             target_buffer.copy_(buffer)
 

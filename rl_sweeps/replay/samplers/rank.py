@@ -3,6 +3,7 @@
 from rl_sweeps.errors import UserError
 from rl_sweeps.replay.priorities import Tree
 from rl_sweeps.replay.samplers import proportional
+lazy from rl_sweeps.replay.rank_tree import new_rank_tree
 
 MOST_SLOTS = 500_000_000  # so that a place in the ranking fits 32 bits
 
@@ -19,7 +20,5 @@ class Recipe(proportional.Recipe):
         return 112 * self.config.buffer.capacity
 
     def new_tree(self) -> Tree:
-        from rl_sweeps.replay.rank_tree import new_rank_tree  # Numba is slow to import
-
         buffer = self.config.buffer
         return new_rank_tree(buffer.capacity, buffer.alpha)

@@ -19,6 +19,8 @@ from rl_sweeps.config.user_code import find
 from rl_sweeps.errors import UserError
 from rl_sweeps.plugins.arguments import Numbers, Plugin, check_all_taken, read_plugin
 from rl_sweeps.training.clock import Clock
+lazy from rl_sweeps.agents.objectives.own.trial import try_objective
+lazy from rl_sweeps.plugins.calls import caller
 
 OFFERED = {"target": FOR_TARGETS, "loss": FOR_LOSSES}
 AS_FLOAT = "result = float(result)"
@@ -55,8 +57,6 @@ class Recipe(dqn.Recipe):
         return f"{self.config.learner.objective} {self.config.learner.params}"
 
     def try_out(self) -> None:
-        from rl_sweeps.agents.objectives.own.trial import try_objective  # Numba is slow to import
-
         try_objective(self)
 
     def used_keys(self) -> set[str]:
@@ -82,8 +82,6 @@ class Recipe(dqn.Recipe):
         return math.inf if "loss" in self.plugins else super().slope_limit()
 
     def build(self, clock: Clock, compiled: bool) -> Objective:
-        from rl_sweeps.plugins.calls import caller  # Numba is slow to import
-
         expressions = {name: f"transition.{name}" for name in FOR_LOSSES}
         functions = {
             half: caller(
