@@ -23,7 +23,7 @@ def run(name):
     return "".join(output.get("text", "") for output in outputs), images
 
 
-@pytest.mark.parametrize(("name", "sets", "figures"), [("table1", 3, 4), ("carracing", 2, 3)])
+@pytest.mark.parametrize(("name", "sets", "figures"), [("table1", 3, 4), ("carracing", 3, 4)])
 def test_a_fresh_clone_shows_the_published_results(name, sets, figures):
     printed, images = run(name)
     assert (printed.count("Using the published results"), images) == (sets, figures)
@@ -45,6 +45,8 @@ def test_ones_own_runs_come_first():
         ("per_sum_headline", ["experiment=per_sum_headline", "buffer=as_run/per", "seed=20"]),
         ("carracing_paper", ["experiment=carracing_paper"]),
         ("replay_study", ["experiment=replay_study", "env=mountaincar", "buffer=relo"]),
+        ("td3_study", ["experiment=td3_study", "env=pendulum", "buffer=lap", "seed=0"]),
+        ("carracing_continuous", ["env=carracing_continuous"]),
     ],
 )
 def test_the_published_runs_are_of_todays_settings(name, overrides):
