@@ -1,5 +1,5 @@
 # Ours.
-steps: 600000
+steps: 900000
 warmup: 10000
 update_every: 1
 updates: 1
