@@ -49,19 +49,20 @@ bench: .venv/.all .venv-peers/.all  ## CASES=... picks some; see docs/results/pe
 	$(RUN) $(INSTALL) --editable .
 	touch $@
 
-.venv/.all: .venv/.core
-	$(call build_box2d,.venv)
-	$(RUN) $(INSTALL) --editable '.[dev]'
-	touch $@
+.venv/.all: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(call install_with_box2d,.venv,--editable '.[dev]')
+	touch $@ .venv/.core
 
 .venv-peers/.all: benchmarks/peer-requirements.txt
 	$(PEER_PYTHON) -m venv .venv-peers
-	$(call build_box2d,.venv-peers)
-	.venv-peers/bin/python $(INSTALL) --requirement $<
+	$(call install_with_box2d,.venv-peers,--requirement $<)
 	touch $@
 
-# Box2D comes only as source, and does not tell pip that it needs SWIG.
-define build_box2d
-	$(1)/bin/python $(INSTALL) setuptools swig
-	PATH="$(CURDIR)/$(1)/bin:$$PATH" $(1)/bin/python $(INSTALL) --no-build-isolation box2d-py
+# Box2D comes only as source, and does not declare that it needs SWIG. uv builds it while it
+# fetches PyTorch, which saves minutes.
+define install_with_box2d
+	$(1)/bin/python $(INSTALL) setuptools swig uv
+	. $(1)/bin/activate && uv pip install --quiet --system-certs --compile-bytecode \
+		--no-build-isolation-package box2d-py $(2)
 endef
