@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rl_sweeps import analysis
 from rl_sweeps.errors import RunsFailed, UserError
-lazy from rl_sweeps.config.request import expand
+lazy from rl_sweeps.config.expansion import expand
 lazy from rl_sweeps.study.gathering import results_of
 lazy from rl_sweeps.study.running import run_study
 lazy from rl_sweeps.sweeping.execute import execute

@@ -9,7 +9,8 @@ import yaml
 
 from rl_sweeps.command import run_command
 from rl_sweeps.config.composer import GROUPS, Composer
-from rl_sweeps.config.request import Request, expand
+from rl_sweeps.config.expansion import expand
+from rl_sweeps.config.request import Request
 from rl_sweeps.config.schema import Study
 from rl_sweeps.config.seeds import AUTO
 from rl_sweeps.sweeping.execute import execute

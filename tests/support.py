@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.store.runs import stored_results
 from rl_sweeps.training.clock import Clock
 from rl_sweeps.training.trainer import Trainer

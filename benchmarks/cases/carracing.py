@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from benchmarks.measuring import Row, timed_sweep, with_spread
 from benchmarks.racing import OURS, PEERS, race
 from benchmarks.work import Work
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.training.trainer import Trainer
 
 AGENTS = {"carracing_paper": 300, "carracing": 8000}  # and the steps to time each over

@@ -9,8 +9,8 @@ from torch import nn
 
 from benchmarks.contenders.serving import Advance, serve
 from benchmarks.work import Work
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.config.identity import Setting
-from rl_sweeps.config.request import expand
 from rl_sweeps.networks.network import Head
 from rl_sweeps.networks.pytorch.modules import build_module
 from rl_sweeps.replay.batch import Batch, new_batch

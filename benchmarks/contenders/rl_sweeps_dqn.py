@@ -7,7 +7,7 @@ from contextlib import suppress
 from benchmarks.contenders.serving import Advance, serve
 from benchmarks.work import Work
 from rl_sweeps.compiled.jit import working_seconds
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.envs.spaces import COMPILED_SPACES
 from rl_sweeps.errors import Interrupted
 from rl_sweeps.training.trainer import Trainer

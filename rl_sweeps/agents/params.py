@@ -16,8 +16,8 @@ class ParamsRecipe(BaseRecipe):
 
     def check(self) -> None:
         learner = self.config.learner
-        for name in learner.params.keys() - self.defaults.keys():
-            taken = f" It takes {', '.join(self.defaults) or 'none'}."
+        if unknown := learner.params.keys() - self.defaults.keys():
+            name, taken = min(unknown), f" It takes {', '.join(self.defaults) or 'none'}."
             hint = did_you_mean(name, self.defaults) or taken
             raise UserError(f"{self.owner} takes no learner.params.{name}.{hint}")
         learner.params = {name: float(v) for name, v in (self.defaults | learner.params).items()}

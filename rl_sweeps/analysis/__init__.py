@@ -2,10 +2,10 @@
 
 # SciPy's statistics and Matplotlib are slow to import, and a table needs neither.
 lazy from rl_sweeps.analysis.comparing.comparison import compare
-lazy from rl_sweeps.analysis.latex_table import latex
 lazy from rl_sweeps.analysis.loading import load
 lazy from rl_sweeps.analysis.reporting import report
 lazy from rl_sweeps.analysis.results import Results
-lazy from rl_sweeps.analysis.summary import table
+lazy from rl_sweeps.analysis.tables.latex import latex
+lazy from rl_sweeps.analysis.tables.summary import table
 
 __all__ = ["Results", "compare", "latex", "load", "report", "table"]

@@ -5,13 +5,13 @@ from typing import Any
 
 from rl_sweeps import analysis
 from rl_sweeps.analysis.forgetting import forget
-from rl_sweeps.analysis.latex_table import as_latex
 from rl_sweeps.analysis.loading import load, no_runs
 from rl_sweeps.analysis.naming import Names, Naming
 from rl_sweeps.analysis.results import Results
 from rl_sweeps.analysis.status import status
-from rl_sweeps.analysis.summary import CHOOSABLE, summarise
-from rl_sweeps.analysis.table_formats import as_csv, as_markdown, as_text
+from rl_sweeps.analysis.tables.formats import as_csv, as_markdown, as_text
+from rl_sweeps.analysis.tables.latex import as_latex
+from rl_sweeps.analysis.tables.summary import CHOOSABLE, summarise
 from rl_sweeps.analysis.wandb_export import send
 from rl_sweeps.store.files import replacing
 from rl_sweeps.store.folders import WANDB, analysis_folder
@@ -34,7 +34,6 @@ def carry_out(command: str, sources: list[str], all_versions: bool = False, **op
         if not Survey(first).requested:
             return
     results, destination = load(*sources, all_versions=all_versions), analysis_folder(first)
-    results.lists_areas = command == "wandb"
 
     if command == "status":
         print(status(results))

@@ -12,11 +12,11 @@ from rl_sweeps.analysis import figures, sensitivity
 from rl_sweeps.analysis.comparing import wording
 from rl_sweeps.analysis.comparing.comparison import Comparison, compare
 from rl_sweeps.analysis.comparing.scores import metric_name
+from rl_sweeps.analysis.figures.sensitivity import sensitivity_figures
 from rl_sweeps.analysis.loading import Source, as_results
 from rl_sweeps.analysis.results import LOST, Results
-from rl_sweeps.analysis.sensitivity_figure import sensitivity_figures
-from rl_sweeps.analysis.summary import summarise
-from rl_sweeps.analysis.table_formats import legend, table_cells
+from rl_sweeps.analysis.tables.formats import legend, table_cells
+from rl_sweeps.analysis.tables.summary import summarise
 from rl_sweeps.labels import differing_settings, seed_ranges
 
 
@@ -70,10 +70,8 @@ def _embedded(figure: Figure) -> tuple[str, str]:
 
 def _troubled(results: Results) -> pd.DataFrame:
     """A row for each setting and trouble, with its seeds."""
-    keys, lost = (
-        ["env", "label", "status", "cause"],
-        results.outcomes[results.outcomes["status"].isin(LOST)],
-    )
+    keys = ["env", "label", "status", "cause"]
+    lost = results.outcomes[results.outcomes["status"].isin(LOST)]
     runs = pd.concat([frame[[*keys, "seed"]] for frame in (lost, results.unfinished)])
     seeds = runs.astype(object).fillna({"cause": ""}).groupby(keys, sort=False)["seed"]
     return seeds.agg(seed_ranges).rename("seeds").reset_index().rename(columns=str.capitalize)

@@ -55,7 +55,6 @@ class Results:
     ) -> None:
         self.notes: list[str] = []  # on runs that were left out
         self.superseded: dict[str, str] = {}  # settings of older code or tuning, and which
-        self.lists_areas = True  # commands spare the reading of every curve for `runs`
         # Keyed so that a run that was copied twice counts once.
         self._stored = {(r["setting"], r["seed"]): (r, result) for r, result in stored}
         self._unfinished = {
@@ -93,9 +92,7 @@ class Results:
         stored = [own for run, own in self._stored.items() if wanted(*run)]
         asked = {f: r for f, r in self._unfinished.items() if wanted(r["setting"], f.seed)}
         commands = [(s, command) for s in self.labels if s in kept for command in self.commands[s]]
-        found = Results(stored, asked, commands, self.tied)
-        found.lists_areas = self.lists_areas
-        return found
+        return Results(stored, asked, commands, self.tied)
 
     @cached_property
     def experiments(self) -> dict[str, int]:
@@ -208,8 +205,6 @@ class Results:
     @cached_property
     def runs(self) -> pd.DataFrame:
         """A row per run that ended. One that was lost has that `status`, and no evaluation."""
-        if not self.lists_areas:
-            return self.outcomes
         runs = self.outcomes.copy()
         runs.insert(list(runs).index("path"), "auc", self.curve_scores("auc"))
         return runs

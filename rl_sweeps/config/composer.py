@@ -46,6 +46,20 @@ def check_hydra_key(key: str) -> None:
         raise UserError(f"{key} has no effect here. Use outputs=DIR, or --config-dir DIR.")
 
 
+def sweep_in(files: dict[str, Any]) -> list[str]:
+    """What the composed files sweep, as overrides."""
+    params = files["hydra"]["sweeper"]["params"]
+    if not isinstance(params, dict | None):
+        raise UserError("hydra.sweeper.params must map each key to its values.")
+    for key, values in (params or {}).items():
+        if isinstance(values, dict) or (isinstance(values, list) and key in SECTIONS):
+            raise UserError(
+                f"hydra.sweeper.params.{key} must be values between commas, with a whole key to "
+                "each line, as in buffer.batch_size: 32,64"
+            )
+    return [f"{key}={values}" for key, values in (params or {}).items()]
+
+
 def _hydra_settings(hydra: dict[str, Any]) -> dict[str, Any]:
     """Less the sweep, and what Hydra fills in itself."""
     own = "hydra.sweeper.params", "hydra.runtime.", "hydra.overrides.", "hydra.job.override_dirname"

@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 
 from rl_sweeps.config.identity import Setting
-from rl_sweeps.config.source_files import is_own_module, short_hash, source_files
+from rl_sweeps.config.own_modules import is_own_module
+from rl_sweeps.config.source_files import source_files
+from rl_sweeps.config.source_text import short_hash
 from rl_sweeps.config.user_code import (
     defining_modules,
     dependencies,

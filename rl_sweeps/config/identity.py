@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -25,6 +26,7 @@ class Setting:
     sources: dict[str, str]  # a digest of each part that the user supplied
     former_sources: dict[str, str] | None = None  # 0.1.0's digests, if it goes on from those runs
     as_written: Config | None = None  # in a run: the config before ${seed} and such were filled in
+    variant_keys: tuple[str, ...] = ()  # keys or sections. They leave its identity alone
 
     @property
     def recipes(self) -> list[BaseRecipe]:
@@ -40,26 +42,44 @@ class Setting:
         """To build a run from. Its description is still that of all its seeds."""
         return replace(self, config=filled_in(self.config, seed), as_written=self.config)
 
+    def with_variant_keys(self, keys: list[str]) -> Setting:
+        """`keys` were tuned, or follow another key. A buffer or an environment is never hidden."""
+        hidden = tuple(key for key in keys if key not in ("buffer", "env"))
+        return replace(self, variant_keys=hidden) if hidden else self
+
     @cached_property
     def description(self) -> dict[str, Any]:
         config = self.as_written or self.config
         sources = self.sources if self.former_sources is None else self.former_sources
         recipes = self.recipes
         versions = {name: v for recipe in recipes for name, v in recipe.versions().items()}
-        prefixes = tuple(f"{key}." for recipe in recipes for key in recipe.used_keys())
-        unused = {key for key in flatten(config.model_dump()) if not f"{key}.".startswith(prefixes)}
+        keys = set(flatten(config.model_dump()))
+        unused = keys - _below(keys, (key for recipe in recipes for key in recipe.used_keys()))
         chosen = flatten(config.model_dump(exclude_defaults=True))
         used = {key: value for key, value in chosen.items() if key not in unused}
         content = json.dumps([used, versions, sources], sort_keys=True)
-        return {
+        description = {
             "setting": hashlib.sha256(content.encode()).hexdigest()[:16],
             "config": config.model_dump(),
             "unused": sorted(unused),
             "versions": versions,
             "sources": sources,
         }
+        if self.variant_keys:
+            description["variant_keys"] = sorted(_below(keys, self.variant_keys))
+        return description
+
+    @property
+    def identity(self) -> str:
+        return self.description["setting"]
 
     @cached_property
     def folder(self) -> str:
         names = self.config.env.name, self.config.buffer.name
-        return setting_folder(*names, self.description["setting"])
+        return setting_folder(*names, self.identity)
+
+
+def _below(keys: set[str], tops: Iterable[str]) -> set[str]:
+    """The keys that are among `tops`, or inside one of them."""
+    prefixes = tuple(f"{top}." for top in tops)
+    return {key for key in keys if f"{key}.".startswith(prefixes)}

@@ -5,11 +5,12 @@ from typing import Any
 
 from rl_sweeps.config.composer import Composer, is_group, picks
 from rl_sweeps.config.grid import Overrides, Removal
-from rl_sweeps.config.schema import BUDGETS, RULE_KEYS
+from rl_sweeps.config.schema import RULE_KEYS
 from rl_sweeps.errors import UserError
 from rl_sweeps.flatten import flatten
 from rl_sweeps.presets import SECTIONS
 from rl_sweeps.presets import preset as shipped
+from rl_sweeps.stored_settings import BUDGETS
 
 DEFAULT_PRIORITY = "rl_sweeps.replay.rules.own"
 
@@ -109,7 +110,8 @@ def _budgets(sources: list[dict[str, Any]], overrides: dict[str, Any]) -> dict[s
         return value is None or isinstance(value, Removal)
 
     last = [s for s in sources if not all(is_lifted(s.get(key)) for key in BUDGETS)][-1]
-    return {key: None if is_lifted(overrides.get(key, 1)) else last.get(key) for key in BUDGETS}
+    lifted = {key for key, value in overrides.items() if is_lifted(value)}
+    return {key: None if key in lifted else last.get(key) for key in BUDGETS}
 
 
 def _merged(old: Any, new: Any) -> Any:

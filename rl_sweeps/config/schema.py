@@ -4,6 +4,7 @@ A field's default in its section is its neutral value, at which it stays out of 
 Give every new field one, so that an upgrade keeps finished runs.
 """
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -16,7 +17,6 @@ from rl_sweeps.replay.settings import BufferConfig
 from rl_sweeps.store.plans import MOST_SEEDS
 from rl_sweeps.training.settings import ScheduleConfig
 
-BUDGETS = ("schedule.episodes", "schedule.steps")
 RULE_KEYS = ("rule", "priority", "bonus")  # a buffer that sets one, and no sampler, is prioritised
 
 Limits = Annotated[list[float], Field(min_length=2, max_length=2)]
@@ -69,3 +69,7 @@ class Options(Section):
     tensorboard: bool
     checkpoint_seconds: Positive
     runs_per_job: Count | None
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.outputs).expanduser().absolute()

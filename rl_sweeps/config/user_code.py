@@ -13,16 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from rl_sweeps.config.own_modules import FRAMEWORK, is_own_file, is_own_module
 from rl_sweeps.config.schema import Config
-from rl_sweeps.config.source_files import (
-    FRAMEWORK,
-    is_own_file,
-    is_own_module,
-    refresh,
-    short_hash,
-    source_digest,
-    source_files,
-)
+from rl_sweeps.config.source_files import refresh, source_digest, source_files
+from rl_sweeps.config.source_text import short_hash
 from rl_sweeps.errors import UserError, one_line
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from rl_sweeps.compiled import Part
-from rl_sweeps.config.source_files import is_own_file
+from rl_sweeps.config.own_modules import is_own_file
 from rl_sweeps.errors import Diverged, UserError, one_line
 
 # What to do about the usual errors, by a pattern in their messages.

@@ -168,10 +168,8 @@ class Ranking(Part):
         self.sizes[place] -= size
 
     def move(self, source: int, destination: int) -> None:
-        self.entries[destination], self.sizes[destination] = (
-            self.entries[source],
-            self.sizes[source],
-        )
+        self.entries[destination] = self.entries[source]
+        self.sizes[destination] = self.sizes[source]
         self.entries[source]["priority"], self.sizes[source] = UNUSED, 0
 
     def new_node(self) -> int:

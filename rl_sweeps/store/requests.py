@@ -4,6 +4,7 @@ import hashlib
 import logging
 import re
 import time
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from rl_sweeps.store.files import Damaged, read_json, write_json
 
 log = logging.getLogger(__name__)
 
+FOLDER = "requests"
 REQUEST_KEYS = ("setting", "config", "folder", "seeds", "command")
 # Not what editors, sync tools and macOS leave beside them, such as ._NAME.json and NAME (1).json.
 REQUEST_NAME = re.compile(r"\w.*-[0-9a-f]{8}\.json")
@@ -22,7 +24,7 @@ def record_request(
 ) -> None:
     """The name follows from the content, so sweeps and copied folders never overwrite another's."""
     digest = hashlib.sha256(str([sorted(seeds), command]).encode()).hexdigest()[:8]
-    path = outputs / "requests" / f"{folder}-{digest}.json"
+    path = outputs / FOLDER / f"{folder}-{digest}.json"
     request = setting | {"folder": folder, "seeds": seeds, "command": command}
     if setting["sources"]:  # the time says which version of the user's code is the latest
         request["asked"] = time.time()
@@ -33,13 +35,20 @@ def record_request(
     write_json(path, request, durable=True)
 
 
+def requests_for(outputs: Path, setting_folders: Container[str]) -> list[dict[str, Any]]:
+    """Those for these settings. The others are not read."""
+    names = sorted(path.name for path in (outputs / FOLDER).glob("*.json"))
+    wanted = [name for name in names if name.rpartition("-")[0] in setting_folders]
+    return read_requests(outputs / FOLDER, wanted)
+
+
 def read_requests(folder: Path, names: list[str]) -> list[dict[str, Any]]:
     """The requests among a folder's files."""
     return list(requests_by_file(folder, names).values())
 
 
 def requests_by_file(folder: Path, names: list[str]) -> dict[Path, dict[str, Any]]:
-    if folder.name != "requests":
+    if folder.name != FOLDER:
         return {}
     requests = {}
     for name in filter(REQUEST_NAME.fullmatch, names):

@@ -12,7 +12,7 @@ from rl_sweeps.analysis.results import Results
 from rl_sweeps.config.request import Request
 from rl_sweeps.errors import UserError
 from rl_sweeps.store.plans import Plan, tuning_folder
-from rl_sweeps.store.requests import read_requests
+from rl_sweeps.store.requests import requests_for
 from rl_sweeps.sweeping.execute import execute
 from rl_sweeps.sweeping.job import Job
 
@@ -22,7 +22,7 @@ Wanted = Mapping[str, Iterable[int]]  # settings and their seeds
 class Runner:
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.settings = {setting.description["setting"]: setting for setting, _ in request.settings}
+        self.settings = {setting.identity: setting for setting, _ in request.settings}
         self.jobs: list[Job] = []
         self.scores: dict[str, dict[int, float]] = defaultdict(dict)  # by setting and seed
 
@@ -57,11 +57,9 @@ def results_of(request: Request, jobs: list[Job]) -> Results:
     """With this command, and the earlier ones that asked for a part of these runs."""
     seeds = defaultdict(set)
     for job in jobs:
-        seeds[job.setting.description["setting"]].add(job.files.seed)
+        seeds[job.setting.identity].add(job.files.seed)
     commands = [(setting, request.command) for setting in seeds]
-    folder, names = request.outputs / "requests", {job.setting.folder for job in jobs}
-    files = [path.name for path in folder.glob("*.json") if path.name.rpartition("-")[0] in names]
-    for earlier in read_requests(folder, sorted(files)):
+    for earlier in requests_for(request.outputs, {job.setting.folder for job in jobs}):
         if seeds[earlier["setting"]] > set(earlier["seeds"]):
             commands.append((earlier["setting"], earlier["command"]))
     return _stored(jobs, commands)

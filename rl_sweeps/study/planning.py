@@ -68,7 +68,7 @@ def make_plan(request: Request) -> Plan:
 
 
 def _identity(entry: Entry) -> str:
-    return entry.setting.description["setting"]
+    return entry.setting.identity
 
 
 def _choices(entries: list[Entry]) -> dict[str, list[Entry]]:

@@ -52,7 +52,7 @@ def _first_seeds(request: Request, plan: Plan) -> Wanted:
     """Those of the first round that counts, which is the only one if the seeds are listed."""
     if plan.design:
         return dict.fromkeys(plan.settings, plan.seeds(plan.design.looks[0]))
-    listed = {setting.description["setting"]: seeds for setting, seeds in request.settings}
+    listed = {setting.identity: seeds for setting, seeds in request.settings}
     return {setting: listed[setting] for setting in plan.settings}
 
 

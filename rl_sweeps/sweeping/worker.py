@@ -57,9 +57,8 @@ def _attempt(job: Job) -> Outcome:
         except UserError:  # some modules can be imported only once in a process
             return Outcome("needs a new worker")
     try:
-        Run(_prepared(job.setting, job.files.seed), job.files, job.options, _stop.is_set).complete(
-            job.git_commit
-        )
+        setting = _prepared(job.setting, job.files.seed)
+        Run(setting, job.files, job.options, _stop.is_set).complete(job.git_commit)
     except Interrupted:
         return Outcome("interrupted", "its worker was told to stop")
     except (Exception, SystemExit) as error:

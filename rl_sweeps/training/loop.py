@@ -16,7 +16,7 @@ from rl_sweeps.replay.storage import Storage
 from rl_sweeps.training.clock import Clock
 
 EPISODE = np.dtype([("return", np.float64), ("length", np.int64), ("step", np.int64)])
-Episodes = Annotated[np.ndarray, Array(EPISODE, 1)]
+EpisodeRows = Annotated[np.ndarray, Array(EPISODE, 1)]
 
 
 class Tally(Part):
@@ -26,7 +26,7 @@ class Tally(Part):
     q_sum: Variable[float] = 0.0
     age_sum: Variable[float] = 0.0
     replayed: Variable[int] = 0  # transitions, at least once
-    log: Unsaved[Episodes]  # of those that have ended
+    log: Unsaved[EpisodeRows]  # of those that have ended
     logged: Variable[int] = 0
 
 
@@ -39,7 +39,7 @@ class Loop(Part):
     batch: Unsaved[Batch]
     clock: Clock
     tally: Tally
-    open_episodes: Episodes  # one for each lane
+    open_episodes: EpisodeRows  # one for each lane
     next_seed: Variable[int]  # each episode has its own, so that it can be played again
     warmup: int
     update_every: int

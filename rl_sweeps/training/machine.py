@@ -10,6 +10,8 @@ import llvmlite.binding
 
 from rl_sweeps.config.schema import Config
 
+SIMULATORS = ("box2d-py", "mujoco", "MinAtar")  # those of our extras
+
 
 @cache
 def cpu_model() -> str:
@@ -31,5 +33,5 @@ def library_versions(config: Config) -> dict[str, str | None]:
     if config.learner.backend == "torch":
         names.append("torch")
     if not config.env.compiled:
-        names += ["gymnasium", "box2d-py"]
+        names += ["gymnasium", *SIMULATORS]
     return {"python": platform.python_version()} | {name: _version(name) for name in names}

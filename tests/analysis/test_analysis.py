@@ -12,9 +12,9 @@ from rl_sweeps import UserError
 from rl_sweeps.analysis import figures, load, table
 from rl_sweeps.analysis.commands import write_table
 from rl_sweeps.analysis.published import published_values
-from rl_sweeps.analysis.summary import summarise
-from rl_sweeps.analysis.table_formats import as_text
-from rl_sweeps.config.request import expand
+from rl_sweeps.analysis.tables.formats import as_text
+from rl_sweeps.analysis.tables.summary import summarise
+from rl_sweeps.config.expansion import expand
 from tests.analysis.made_up import store
 from tests.support import command, setting
 

@@ -9,7 +9,7 @@ import pytest
 from rl_sweeps import UserError, sweep
 from rl_sweeps.analysis import load, report
 from rl_sweeps.analysis.status import status
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from tests.analysis.made_up import store
 from tests.store.stored import publish
 from tests.support import TINY, command

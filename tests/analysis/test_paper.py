@@ -8,7 +8,7 @@ import pytest
 
 from rl_sweeps import UserError
 from rl_sweeps.analysis import compare, figures, latex, load, table
-from rl_sweeps.analysis.latex_table import MARKS
+from rl_sweeps.analysis.tables.latex import MARKS
 from tests.analysis.made_up import store
 from tests.support import command
 

@@ -4,7 +4,7 @@ import pytest
 
 from rl_sweeps import sweep
 from rl_sweeps.analysis import compare, figures, latex, load, table
-from rl_sweeps.analysis.latex_table import MARKS
+from rl_sweeps.analysis.tables.latex import MARKS
 from tests.study.conftest import trainer as trainer  # the fixture
 
 GAINS = {"uniform": 0, "per": 200, "lap": 0, "per_sum": 20}

@@ -10,7 +10,7 @@ from hydra import compose, initialize_config_dir
 from omegaconf import OmegaConf
 
 from rl_sweeps.config.composer import CONF
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.config.stored import stored_config
 from rl_sweeps.errors import UserError
 from tests.config.test_composition import mine, write

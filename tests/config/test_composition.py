@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from rl_sweeps.config.composer import Composer
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.errors import UserError
 from rl_sweeps.presets import SECTIONS
 from tests.support import config, setting

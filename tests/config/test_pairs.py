@@ -1,7 +1,7 @@
 import pytest
 
 from rl_sweeps import UserError
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 
 SWEEP = ["buffer.batch_size=32,64", "learner.lr=0.1,0.2"]
 TOGETHER = "together=[buffer.batch_size,learner.lr]"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.config.user_code import code_digest, find, read_afresh
 from rl_sweeps.sweeping.execute import execute
 

@@ -10,7 +10,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from rl_sweeps.config import request
+from rl_sweeps.config import expansion
 from rl_sweeps.sweeping import execute, pool
 
 ROOT = Path(__file__).parents[2]
@@ -23,7 +23,7 @@ SHORTER_OPTIONS = {"rl_sweeps.play": ["--episodes", "2"], "examples/tune.py": ["
 MOST_SETTINGS = 6
 # These need a cluster, another package, the reader's own environment, or an answer to a question.
 NOT_RUN = "submitit_slurm", "minigrid:", "env=atari", "mazes:", " forget "
-check_and_expand = request.expand
+check_and_expand = expansion.expand
 
 
 def shortened(overrides, config_dirs=(), multirun=True):
@@ -65,7 +65,7 @@ def run_line(line):
 
 
 def main(page):
-    request.expand = shortened
+    expansion.expand = shortened
     execute.run_locally = lambda jobs, _, *callbacks: pool.run_here(jobs, *callbacks)
     sys.path.insert(0, str(Path.cwd()))
     names = {}

@@ -12,7 +12,7 @@ import pytest
 import torch
 
 from rl_sweeps import UserError
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.envs.gym_env import GymEnv
 from rl_sweeps.play import play
 from tests.support import config, numbers, setting

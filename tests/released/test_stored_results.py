@@ -7,7 +7,7 @@ import pytest
 
 import rl_sweeps
 from rl_sweeps.analysis import load, report, table
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.play import play
 
 RELEASED = Path(__file__).parent / "0.1.0"

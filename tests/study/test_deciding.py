@@ -8,7 +8,7 @@ import pytest
 from rl_sweeps import UserError, sweep
 from rl_sweeps.analysis import compare, load, report
 from rl_sweeps.config.composer import Composer
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.study.planning import make_plan
 from tests.support import TINY, command
 

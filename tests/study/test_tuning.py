@@ -9,7 +9,7 @@ from rl_sweeps import UserError, sweep
 from rl_sweeps.analysis import compare, load, report, table
 from rl_sweeps.analysis.commands import carry_out
 from rl_sweeps.analysis.figures import against
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 
 RATES = "learner.lr=0.0001,0.001,0.01,0.1"
 TUNED = ["buffer=uniform,per", RATES, "tune.keys=[learner.lr]", "tune.seeds=8"]

@@ -8,7 +8,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import rl_sweeps
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.errors import UserError
 from rl_sweeps.store import files
 from rl_sweeps.sweeping import resources

@@ -12,7 +12,7 @@ from tensorboard.util.tensor_util import make_ndarray
 
 import rl_sweeps
 from rl_sweeps.analysis import load
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.sweeping import resources
 from rl_sweeps.sweeping.execute import list_jobs
 from rl_sweeps.sweeping.packs import pack

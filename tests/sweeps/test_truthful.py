@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import rl_sweeps
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.sweeping import execute, worker
 from rl_sweeps.sweeping.job import Outcome
 

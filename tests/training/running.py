@@ -2,7 +2,7 @@
 
 import itertools
 
-from rl_sweeps.config.request import expand
+from rl_sweeps.config.expansion import expand
 from rl_sweeps.errors import Interrupted
 from rl_sweeps.run import Run
 from rl_sweeps.sweeping.execute import list_jobs

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import stats
 
 from rl_sweeps.analysis.comparing.samples import Note, Place, Sample
-from rl_sweeps.analysis.comparing.settling import Scale
+from rl_sweeps.analysis.comparing.scales import Scale
 from rl_sweeps.analysis.comparing.statistics import BLOCK, interquartile_mean
 from rl_sweeps.analysis.progress import with_progress
 

@@ -22,8 +22,8 @@ from rl_sweeps.analysis.comparing.planned import (
     study_notes,
 )
 from rl_sweeps.analysis.comparing.samples import Note, Place, Sample, Scores
+from rl_sweeps.analysis.comparing.scales import GivenRange, Scale, put_on_scales
 from rl_sweeps.analysis.comparing.scores import LOWER_IS_BETTER, metric_name
-from rl_sweeps.analysis.comparing.settling import GivenRange, Scale, settle
 from rl_sweeps.analysis.progress import with_progress
 from rl_sweeps.analysis.results import Results
 from rl_sweeps.errors import UserError
@@ -256,7 +256,7 @@ def compare(
         lower_is_better = True
     if scores.runs["score"].isna().all():
         raise UserError(f"No run has a value for the {name}.")
-    scales = settle(scores, score_range, lower_is_better)
+    scales = put_on_scales(scores, score_range, lower_is_better)
 
     has_score = scores.runs["score"].notna().to_numpy()
     scored = (

@@ -11,7 +11,7 @@ from rl_sweeps.analysis import sensitivity
 from rl_sweeps.analysis.comparing import sequential, wording
 from rl_sweeps.analysis.comparing.pairing import Pair, pair_up
 from rl_sweeps.analysis.comparing.samples import Note, Place, Sample
-from rl_sweeps.analysis.comparing.settling import GivenRange
+from rl_sweeps.analysis.comparing.scales import GivenRange
 from rl_sweeps.analysis.results import Results
 from rl_sweeps.store.plans import Arm, Design, Plan, Yardstick
 

@@ -10,7 +10,7 @@ from rl_sweeps.analysis.comparing import sequential, statistics
 from rl_sweeps.analysis.comparing.equivalence import equivalence_p, interval_is_inside
 from rl_sweeps.analysis.comparing.permutation import permutation_p
 from rl_sweeps.analysis.comparing.planned import Course, PlannedPair
-from rl_sweeps.analysis.comparing.settling import Scale
+from rl_sweeps.analysis.comparing.scales import Scale
 from rl_sweeps.analysis.intervals import crowded
 
 Row = dict[str, Any]

@@ -43,9 +43,8 @@ def _frame(path: Path, headings: list[str], rows: dict[int, list[str]]) -> pd.Da
             raise UserError(
                 f"{path}, line {line}: there are {len(row)} cells under {len(headings)} headings."
             )
-        if row != headings and not "".join(row).startswith(
-            "#"
-        ):  # files joined end to end repeat it
+        is_comment = "".join(row).startswith("#")
+        if row != headings and not is_comment:  # files joined end to end repeat the headings
             cells[line] = (row + [""] * len(headings))[: len(headings)]
     lines = pd.Index(list(cells), name="line")
     return pd.DataFrame(list(cells.values()), lines, headings, dtype=object)

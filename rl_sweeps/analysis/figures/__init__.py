@@ -81,10 +81,8 @@ def _suited(results: Results, comparison: Comparison | None) -> Iterator[tuple[A
 
 
 def _of_environment(results: Results, env: str, runs: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-    numbers, first = (
-        swept_numbers(runs, results.implied[env]),
-        results.record(*runs[["setting", "seed"]].iloc[0]),
-    )
+    numbers = swept_numbers(runs, results.implied[env])
+    first = results.record(*runs[["setting", "seed"]].iloc[0])
     from_pixels = len(first["spaces"].get("shape", ())) == 3  # such runs are few and long
     suits = {
         final_scores: True,

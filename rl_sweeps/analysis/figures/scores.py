@@ -8,8 +8,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from rl_sweeps.analysis.comparing.scales import put_on_scales
 from rl_sweeps.analysis.comparing.scores import LOWER_IS_BETTER, from_results, metric_name
-from rl_sweeps.analysis.comparing.settling import settle
 from rl_sweeps.analysis.figures.legends import legends
 from rl_sweeps.analysis.figures.page import page
 from rl_sweeps.analysis.figures.panels import UNBOUNDED, Limits, counted, error_bar, runs_of
@@ -35,7 +35,7 @@ def _scored(
     """The environment, the metric in words, the runs as `compare` scores them, and the range."""
     env, runs = runs_of(results, env)
     scores = from_results(results, metric, threshold, env, results.yardsticks(metric, threshold))
-    settle(scores, None, None)
+    put_on_scales(scores, None, None)
     names, ranges = set(scores.names.values()), list(scores.ranges.values())
     name = names.pop() if len(names) == 1 else metric_name(metric)
     limits = UNBOUNDED

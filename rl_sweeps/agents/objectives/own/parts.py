@@ -114,10 +114,8 @@ class OwnLoss(Part, Loss):
         transition = self.transition
         transition.load(batch, estimates, outputs, i)
         transition.q[action] += by
-        transition.target, transition.q_value = (
-            estimates.targets[i, 0],
-            transition.q[transition.action],
-        )
+        transition.target = estimates.targets[i, 0]
+        transition.q_value = transition.q[transition.action]
         transition.error = transition.target - transition.q_value
         return self.function.value(transition)
 

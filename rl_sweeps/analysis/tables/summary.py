@@ -13,8 +13,8 @@ from rl_sweeps.analysis.published import MEASURES as PUBLISHED
 from rl_sweeps.analysis.published import published_values
 from rl_sweeps.analysis.results import LOST, MEASURES, Results
 from rl_sweeps.errors import UserError, did_you_mean
-lazy from rl_sweeps.analysis import verdict_columns
 lazy from rl_sweeps.analysis.comparing.comparison import compare
+lazy from rl_sweeps.analysis.tables import verdict_columns
 
 SCORES = ("train_return", "eval_return", "success_rate")
 FROM_CURVES = ("auc", "steps_to_threshold")

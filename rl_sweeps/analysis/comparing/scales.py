@@ -25,7 +25,7 @@ class Scale(NamedTuple):
         return min(self.worst, self.best), max(self.worst, self.best)
 
 
-def settle(
+def put_on_scales(
     scores: Scores, score_range: GivenRange, lower_is_better: bool | None
 ) -> dict[Place, Scale]:
     """Adds `diverged` and `normalised` to the runs, and a note on each liberty that it takes."""
@@ -53,7 +53,8 @@ def settle(
         remarks = []
         if not known and seen:
             remarks.append(f"the range is taken from these runs, as {low:g} to {high:g}.")
-        if outside := sum(not low <= value <= high for value in seen) * (given is not None):
+        outside = sum(not low <= value <= high for value in seen)
+        if outside and given is not None:
             remarks.append(f"scores lie outside the given range: {outside} of {len(rows)}.")
         for status, count in Counter(statuses[rows]).items():
             if status in LOST:

@@ -11,8 +11,8 @@ from rl_sweeps.analysis.intervals import CROWDED
 from rl_sweeps.analysis.loading import Source, as_results
 from rl_sweeps.analysis.naming import Names
 from rl_sweeps.analysis.results import Results
-from rl_sweeps.analysis.summary import CHOOSABLE, COUNTS, OTHERS, Summary, summarise
-from rl_sweeps.analysis.table_formats import TEXT, Cells, cells_by_column, heading
+from rl_sweeps.analysis.tables.formats import TEXT, Cells, cells_by_column, heading
+from rl_sweeps.analysis.tables.summary import CHOOSABLE, COUNTS, OTHERS, Summary, summarise
 
 MOST_ROWS = 40  # of one block, between which a page may break
 MOST_MARKED = 200  # settings; more are no paper's table, and would take long to compare

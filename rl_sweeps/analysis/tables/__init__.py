@@ -1,0 +1,1 @@
+"""The table of means and verdicts, and its formats."""
