@@ -14,7 +14,7 @@ from rl_sweeps.compiled.fields import DoubleRows, FlagRows, Unsaved, Variable
 from rl_sweeps.compiled.parts import in_python
 from rl_sweeps.compiled.streams import Stream, Use, derive_seed
 from rl_sweeps.envs.lanes import Lanes
-from rl_sweeps.networks.network import LEARNING, ONLINE, TARGET, BuiltNetwork, Network
+from rl_sweeps.networks.network import LEARNING, ONLINE, BuiltNetwork, Network
 from rl_sweeps.networks.recipe import NetworkRecipe
 from rl_sweeps.recipe import BaseRecipe, keys_of, recipe_named
 from rl_sweeps.replay.batch import Batch
@@ -40,7 +40,8 @@ class Dqn(Part, Agent):
     target: Target
     loss: Loss
     exploration: EpsilonGreedy
-    cache: TargetCache
+    cache_tm1: TargetCache
+    cache_t: TargetCache
     clock: Unsaved[Clock]
     estimates: Unsaved[Estimates]
     outputs: Unsaved[DoubleRows]
@@ -92,11 +93,11 @@ class Dqn(Part, Agent):
 
     def set_targets(self, batch: Batch) -> None:
         estimates, network, size = self.estimates, self.network, len(batch.slots)
-        self.cache.next_outputs(batch, estimates.next_outputs)
+        self.cache_t.look_up(batch, batch.s_t, estimates.next_outputs)
         if len(estimates.next_online_outputs):
             network.forward(ONLINE, batch.s_t, estimates.next_online_outputs)
         if len(estimates.target_outputs):
-            network.forward(TARGET, batch.s_tm1, estimates.target_outputs)
+            self.cache_tm1.look_up(batch, batch.s_tm1, estimates.target_outputs)
         if len(estimates.online_outputs):
             network.forward(ONLINE, batch.s_tm1, estimates.online_outputs)
 
@@ -135,7 +136,8 @@ class Dqn(Part, Agent):
             if self.since_target_moved == self.target_period:
                 self.since_target_moved = 0
                 self.network.blend_target(self.tau)
-                self.cache.epoch += 1
+                self.cache_tm1.epoch += 1
+                self.cache_t.epoch += 1
 
     @in_python
     def series(self) -> dict[str, float]:
@@ -169,17 +171,34 @@ class QLearningRecipe(AgentRecipe):
     def slope_limit(self) -> float:
         return self.objective.slope_limit()
 
-    def assemble(
-        self, built: BuiltNetwork, clock: Clock, seed: int, compiled: bool, cached_slots: int
-    ) -> Model:
-        learner, rows, objective = self.config.learner, self.config.buffer.draws, self.objective
-        head, needs = objective.head, objective.needs()
-        reducible = self.config.buffer.signal == "reducible_loss"
-        double = learner.double and "learner.double" in objective.used_keys()
-        if reducible:
+    @property
+    def reducible(self) -> bool:
+        return self.config.buffer.signal == "reducible_loss"
+
+    @property
+    def double(self) -> bool:
+        return self.config.learner.double and "learner.double" in self.objective.used_keys()
+
+    def needs(self) -> set[str]:
+        """Which of the estimates' optional outputs are read."""
+        needs = self.objective.needs()
+        if self.reducible:
             needs.add("target_outputs")
-        if double:
+        if self.double:
             needs.add("next_online_outputs")
+        return needs
+
+    def cached_slots(self) -> tuple[int, int]:
+        """How many of the target network's outputs are kept, for s_tm1 and for s_t."""
+        return 0, 0
+
+    def assemble(self, built: BuiltNetwork, clock: Clock, seed: int, compiled: bool) -> Model:
+        learner, rows, objective = self.config.learner, self.config.buffer.draws, self.objective
+        head = objective.head
+        cache_tm1, cache_t = (
+            new_target_cache(built.network, self.spaces, slots, rows, head.width)
+            for slots in self.cached_slots()
+        )
         outputs = np.zeros((max(rows, self.config.schedule.envs, MOST_TEST_LANES), head.width))
         target, loss = objective.build(clock, compiled)
         agent = Dqn(
@@ -187,16 +206,17 @@ class QLearningRecipe(AgentRecipe):
             target=target,
             loss=loss,
             exploration=self.exploration.build(seed),
-            cache=new_target_cache(built.network, self.spaces, cached_slots, rows, head.width),
+            cache_tm1=cache_tm1,
+            cache_t=cache_t,
             clock=clock,
-            estimates=new_estimates(head, rows, needs),
+            estimates=new_estimates(head, rows, self.needs()),
             outputs=outputs,
             q=outputs if head.atoms == 1 else np.zeros((len(outputs), head.actions)),
             pass_rows=built.pass_rows,
             lr=learner.lr,
             lr_end=learner.lr if learner.lr_end is None else learner.lr_end,
-            double=double,
-            reducible=reducible,
+            double=self.double,
+            reducible=self.reducible,
             **self._target_schedule(),
         )
         return Model(agent, built.weights, built.engine)
@@ -214,9 +234,11 @@ class Recipe(QLearningRecipe):
     def network(self) -> NetworkRecipe:
         return NetworkRecipe(self.config, self.spaces, self.objective.head)
 
-    @property
-    def cached_slots(self) -> int:
-        return self.config.buffer.capacity if self.config.learner.target == "hard" else 0
+    def cached_slots(self) -> tuple[int, int]:
+        slots = self.config.buffer.capacity if self.config.learner.target == "hard" else 0
+        # PyTorch rounds by the size of a batch, so there a second cache would change results.
+        both = self.config.learner.backend == "compiled" and "target_outputs" in self.needs()
+        return slots if both else 0, slots
 
     def ingredients(self) -> list[BaseRecipe]:
         return [*super().ingredients(), self.network]
@@ -233,8 +255,8 @@ class Recipe(QLearningRecipe):
         return {"learner": 3 if self.config.network.module and self.config.learner.double else 2}
 
     def memory(self) -> int:
-        return super().memory() + self.cached_slots * (16 + 4 * self.objective.head.width)
+        return super().memory() + sum(self.cached_slots()) * (16 + 4 * self.objective.head.width)
 
     def build(self, clock: Clock, seed: int, compiled: bool = True) -> Model:
         built = self.network.build(derive_seed(seed, Use.WEIGHTS))
-        return self.assemble(built, clock, seed, compiled, self.cached_slots)
+        return self.assemble(built, clock, seed, compiled)

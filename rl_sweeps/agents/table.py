@@ -28,4 +28,4 @@ class Recipe(QLearningRecipe):
         gain = 0.5 if self.config.learner.loss == "squared" else 1.0  # the slope of δ² is 2δ
         rows = self.config.buffer.draws
         table = new_table(self.spaces.states or 0, self.spaces.actions, rows, gain)
-        return self.assemble(table, clock, seed, compiled, cached_slots=0)
+        return self.assemble(table, clock, seed, compiled)

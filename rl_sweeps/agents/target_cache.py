@@ -23,12 +23,12 @@ class TargetCache(Part):
     stamps: IntRows  # the epoch and the slot's version that they belong to
     epoch: Variable[int] = 1
     missed_rows: Unsaved[Ints]
-    missed_s_t: Unsaved[ByteRows]
+    missed_observations: Unsaved[ByteRows]
 
-    def next_outputs(self, batch: Batch, outputs: DoubleRows) -> None:
-        """The target network's, for the batch's next observations."""
+    def look_up(self, batch: Batch, observations: ByteRows, outputs: DoubleRows) -> None:
+        """The target network's outputs. One cache serves one side of the transitions."""
         if len(self.values) == 0:
-            self.network.forward(TARGET, batch.s_t, outputs)
+            self.network.forward(TARGET, observations, outputs)
             return
         misses = 0
         for i in range(len(batch.slots)):
@@ -37,9 +37,9 @@ class TargetCache(Part):
             misses += (self.stamps[slot, 0] != self.epoch) | (self.stamps[slot, 1] != version)
             self.stamps[slot, 0], self.stamps[slot, 1] = self.epoch, version
         for miss in range(misses):
-            copy(batch.s_t[self.missed_rows[miss]], self.missed_s_t[miss])
+            copy(observations[self.missed_rows[miss]], self.missed_observations[miss])
         if misses:
-            self.network.forward(TARGET, self.missed_s_t[:misses], outputs)
+            self.network.forward(TARGET, self.missed_observations[:misses], outputs)
         for output in range(outputs.shape[1]):
             for miss in range(misses):
                 self.values[batch.slots[self.missed_rows[miss]], output] = outputs[miss, output]
@@ -55,5 +55,5 @@ def new_target_cache(
         values=np.zeros((slots, outputs), np.float32),
         stamps=np.zeros((slots, 2), np.int64),
         missed_rows=np.zeros(rows, np.int64),
-        missed_s_t=spaces.rows(rows).view(np.uint8),
+        missed_observations=spaces.rows(rows).view(np.uint8),
     )
