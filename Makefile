@@ -5,6 +5,7 @@ PEER_PYTHON ?= python3.14
 OUTPUTS ?= outputs
 RUN = .venv/bin/python
 INSTALL = -m pip install --quiet
+PYTEST = -m pytest -q --numprocesses 2 --dist loadfile
 
 .PHONY: demo reproduce carracing table figures compare report test test-cluster test-windows test-arm test-lowest bench
 
@@ -30,7 +31,7 @@ test: .venv/.all
 	$(RUN) -m ruff check .
 	$(RUN) -m ruff format --check .
 	$(RUN) -m mypy
-	$(RUN) -m pytest -q --numprocesses 2 --dist loadfile
+	$(RUN) $(PYTEST)
 
 test-cluster: .venv/.all  ## needs root, and Debian's slurm-wlm and munge
 	tests/cluster/with_slurm.sh $(RUN) -m pytest -q tests/cluster/on_slurm.py
@@ -39,7 +40,11 @@ test-windows test-arm: .venv/.all  ## under Wine or QEMU; needs root on Debian, 
 	tests/platforms/$(@:test-%=%).sh
 
 test-lowest:  ## with the oldest libraries that we allow
-	PYTHON=$(PYTHON) tests/platforms/lowest.sh
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(call install_with_box2d,.venv-lowest,--resolution lowest-direct --requirement pyproject.toml \
+		--extra all --extra box2d --extra minatar --extra mujoco)
+	$(call install_with_box2d,.venv-lowest,--editable '.[dev]') # adds the tools, and upgrades nothing
+	.venv-lowest/bin/python $(PYTEST)
 
 bench: .venv/.all .venv-peers/.all  ## CASES=... picks some; see docs/results/performance.md
 	$(RUN) -m benchmarks $(CASES)
