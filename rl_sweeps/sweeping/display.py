@@ -8,7 +8,8 @@ from contextlib import suppress
 from tqdm import tqdm
 
 from rl_sweeps.errors import UserError
-from rl_sweeps.sweeping.job import Job, Outcome
+from rl_sweeps.sweeping.job import Job, Outcome, distinct_settings
+from rl_sweeps.sweeping.resources import seconds_needed
 
 LINE_SECONDS = 60
 BAR_SECONDS = 0.25
@@ -24,7 +25,9 @@ class Display:
         self.failures: dict[Job, str] = {}
         self._said: set[str] = set()
         self._progress = {job: _position(job.files.progress()) for job in jobs}
-        self._share = self._first_share = sum(share for share, _ in self._progress.values())
+        self._parts = _parts_of_the_work(jobs)
+        self._share = sum(self._parts[job] * share for job, (share, _) in self._progress.items())
+        self._first_share = self._share
         self._steps = 0
         on_screen = sys.stderr.isatty() or "ipykernel" in sys.modules
         layout = "{percentage:3.0f}%|{bar}| {desc}"
@@ -69,13 +72,13 @@ class Display:
 
     def _move(self, job: Job, share: float, steps: int) -> None:
         old_share, old_steps = self._progress[job]
-        self._share += share - old_share
+        self._share += self._parts[job] * (share - old_share)
         self._steps += max(0, steps - old_steps)
         self._progress[job] = share, max(steps, old_steps)
 
     def _show(self) -> None:
         elapsed, gained = time.monotonic() - self._start, self._share - self._first_share
-        left = elapsed * max(0.0, self.total - self._share) / gained if gained > 0 else None
+        left = elapsed * max(0.0, 1 - self._share) / gained if gained > 0 else None
         line = (
             f"{self.ended_count}/{self.total} runs, {self._steps / elapsed:,.0f} steps/s, "
             f"{'?' if left is None else tqdm.format_interval(left)} left"
@@ -83,13 +86,20 @@ class Display:
         if self._bar.disable:
             say(line)
         else:
-            self._bar.n = min(1.0, max(0.0, self._share / self.total))
+            self._bar.n = min(1.0, max(0.0, self._share))
             self._bar.set_description_str(line)
 
     def _say_once(self, message: str) -> None:
         if message not in self._said:
             self._said.add(message)
             say(message)
+
+
+def _parts_of_the_work(jobs: list[Job]) -> dict[Job, float]:
+    """They add up to 1. If all runs weighed the same, a quick one would promise an early end."""
+    seconds = {setting.folder: seconds_needed(setting) for setting in distinct_settings(jobs)}
+    total = sum(seconds[job.setting.folder] for job in jobs)
+    return {job: seconds[job.setting.folder] / total for job in jobs}
 
 
 def _position(progress: dict[str, float]) -> tuple[float, int]:
