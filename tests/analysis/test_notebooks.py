@@ -46,6 +46,7 @@ def test_ones_own_runs_come_first():
         ("carracing_paper", ["experiment=carracing_paper"]),
         ("replay_study", ["experiment=replay_study", "env=mountaincar", "buffer=relo"]),
         ("td3_study", ["experiment=td3_study", "env=pendulum", "buffer=lap", "seed=0"]),
+        ("minatar_study", ["experiment=minatar_study", "env=minatar/seaquest", "buffer=laber"]),
         ("carracing_continuous", ["env=carracing_continuous"]),
     ],
 )
