@@ -8,8 +8,8 @@ from contextlib import suppress
 from tqdm import tqdm
 
 from rl_sweeps.errors import UserError
-from rl_sweeps.sweeping.job import Job, Outcome, distinct_settings
-from rl_sweeps.sweeping.resources import seconds_needed
+from rl_sweeps.sweeping.job import Job, Outcome
+from rl_sweeps.sweeping.resources import seconds_of_each
 
 LINE_SECONDS = 60
 BAR_SECONDS = 0.25
@@ -97,9 +97,9 @@ class Display:
 
 def _parts_of_the_work(jobs: list[Job]) -> dict[Job, float]:
     """They add up to 1. If all runs weighed the same, a quick one would promise an early end."""
-    seconds = {setting.folder: seconds_needed(setting) for setting in distinct_settings(jobs)}
-    total = sum(seconds[job.setting.folder] for job in jobs)
-    return {job: seconds[job.setting.folder] / total for job in jobs}
+    seconds = seconds_of_each(jobs)
+    total = sum(seconds)
+    return {job: own / total for job, own in zip(jobs, seconds, strict=True)}
 
 
 def _position(progress: dict[str, float]) -> tuple[float, int]:

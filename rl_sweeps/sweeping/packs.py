@@ -10,7 +10,7 @@ import loky
 
 from rl_sweeps.sweeping.job import Job, Outcome
 from rl_sweeps.sweeping.pool import run_locally
-from rl_sweeps.sweeping.resources import seconds_needed
+from rl_sweeps.sweeping.resources import seconds_of_each
 
 PACK_SECONDS = 600
 MAX_PACKS = 1000  # Slurm's default limit on an array
@@ -19,7 +19,7 @@ KILL_WAIT_SECONDS = 600
 
 def pack(jobs: list[Job], workers: int, runs_per_job: int | None) -> list[list[Job]]:
     """Packs of `runs_per_job` runs, or else of about ten minutes each."""
-    weights = [1.0 if runs_per_job else seconds_needed(job.setting) for job in jobs]
+    weights = [1.0] * len(jobs) if runs_per_job else seconds_of_each(jobs)
     enough = max(runs_per_job or PACK_SECONDS * workers, math.ceil(sum(weights) / MAX_PACKS))
     packs: list[list[Job]] = []
     filled = math.inf

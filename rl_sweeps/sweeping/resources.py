@@ -12,6 +12,7 @@ import psutil
 
 from rl_sweeps.config.identity import Setting
 from rl_sweeps.errors import UserError
+from rl_sweeps.sweeping.job import Job, distinct_settings
 lazy from rl_sweeps.networks.pytorch.modules import gpu_sizes
 
 MB = 10**6
@@ -56,6 +57,11 @@ def memory_needed(setting: Setting, gpu_elsewhere: bool = False) -> int:
 
 def seconds_needed(setting: Setting) -> float:
     return sum(recipe.seconds() for recipe in setting.recipes)
+
+
+def seconds_of_each(jobs: list[Job]) -> list[float]:
+    seconds = {setting.folder: seconds_needed(setting) for setting in distinct_settings(jobs)}
+    return [seconds[job.setting.folder] for job in jobs]
 
 
 def memory_available() -> int:
