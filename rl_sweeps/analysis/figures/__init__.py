@@ -1,8 +1,9 @@
 """Figures for any runs. Each function returns its figure, and draws on `axes` if given some."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib import rc_context
@@ -36,56 +37,61 @@ __all__ = [
     "training",
 ]
 
-OF_A_METRIC = (final_scores, against, heat_map)
+
+class Planned(NamedTuple):
+    name: str
+    number: int | None  # its experiment's, if it would otherwise take another figure's name
+    draw: Callable[[], Figure]
 
 
 def every_figure(
     results: Results, comparison: Comparison | None, **scoring: Any
 ) -> Iterator[tuple[str, Figure]]:
     """Each figure that suits the runs, with a name for its file. One too large says so instead."""
-    suited = list(_suited(results, comparison))
-    for (prefix, number), kind, *arguments in with_progress(suited, "Drawing figures"):
+    planned = [*(_of_comparison(comparison) if comparison else ()), *_of_runs(results, scoring)]
+    for name, number, draw in with_progress(planned, "Drawing figures"):
         try:
-            if kind in OF_A_METRIC:
-                figure = kind(*arguments, **{"metric": arguments[0].usual_metric} | scoring)
-            else:
-                figure = kind(*arguments)
+            figure = draw()
         except TooLarge as error:
             figure = canvas(str(error), 0, None, size=(12, 0.5))[0]
         if number is None:
-            yield prefix + kind.__name__, figure
+            yield name, figure
         else:
             figure.suptitle(f"Experiment {number}. {figure.get_suptitle()}")
-            yield f"{prefix}{kind.__name__}-{number}", figure
+            yield f"{name}-{number}", figure
 
 
-def _suited(results: Results, comparison: Comparison | None) -> Iterator[tuple[Any, ...]]:
-    """What names each one, its function and the arguments.
-
-    Each experiment has figures of its own. Only those that would take another's name are numbered.
-    """
-    parts = comparison.experiments if comparison else {}
+def _of_comparison(comparison: Comparison) -> Iterator[Planned]:
+    parts = comparison.experiments
     for number, part in parts.items():
-        name = "", None if number == min(parts) else number
+        suffix = None if number == min(parts) else number
         if part.matches:
-            yield name, forest, part
+            yield Planned("forest", suffix, partial(forest, part))
         if part.strata:
-            yield name, profiles, part
+            yield Planned("profiles", suffix, partial(profiles, part))
+
+
+def _of_runs(results: Results, scoring: dict[str, Any]) -> Iterator[Planned]:
+    """Each experiment has figures of its own."""
     drawn = set()
     for number in sorted(set(results.outcomes["experiment"])):
         own = results.experiment(number)
         for env, runs in own.outcomes.groupby("env"):
-            name = f"{safe_name(str(env))}-", number if env in drawn else None
+            suffix = number if env in drawn else None
             drawn.add(env)
-            yield from ((name, *figure) for figure in _of_environment(own, str(env), runs))
+            for draw in _of_environment(own, str(env), runs, scoring):
+                yield Planned(f"{safe_name(str(env))}-{draw.func.__name__}", suffix, draw)
 
 
-def _of_environment(results: Results, env: str, runs: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-    numbers = swept_numbers(runs, results.implied[env])
+def _of_environment(
+    results: Results, env: str, runs: pd.DataFrame, scoring: dict[str, Any]
+) -> Iterator[partial[Figure]]:
+    scoring = {"metric": results.usual_metric} | scoring
+    yield partial(final_scores, results, env, **scoring)
+
     first = results.record(*runs[["setting", "seed"]].iloc[0])
     from_pixels = len(first["spaces"].get("shape", ())) == 3  # such runs are few and long
-    suits = {
-        final_scores: True,
+    suits: dict[Callable[..., Figure], bool] = {
         training: True,
         periodic: runs["schedule.eval_every"].notna().any(),
         evaluation: True,
@@ -94,11 +100,13 @@ def _of_environment(results: Results, env: str, runs: pd.DataFrame) -> Iterator[
         mean_return: from_pixels,
         episodes: from_pixels,
     }
-    yield from ((kind, results, env) for kind in suits if suits[kind])
-    if len(numbers) == 1:
-        yield against, results, *numbers, env
-    elif len(numbers) == 2:
-        yield heat_map, results, *numbers, env
+    yield from (partial(kind, results, env) for kind in suits if suits[kind])
+
+    match swept_numbers(runs, results.implied[env]):
+        case [key]:
+            yield partial(against, results, key, env, **scoring)
+        case [across, down]:
+            yield partial(heat_map, results, across, down, env, **scoring)
 
 
 def write_figures(results: Results, folder: Path, **comparing: Any) -> list[Path]:
