@@ -47,6 +47,7 @@ def test_ones_own_runs_come_first():
         ("replay_study", ["experiment=replay_study", "env=mountaincar", "buffer=relo"]),
         ("td3_study", ["experiment=td3_study", "env=pendulum", "buffer=lap", "seed=0"]),
         ("minatar_study", ["experiment=minatar_study", "env=minatar/seaquest", "buffer=laber"]),
+        ("carracing", ["env=carracing"]),
         ("carracing_continuous", ["env=carracing_continuous"]),
     ],
 )
