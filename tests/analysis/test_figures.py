@@ -31,6 +31,12 @@ def test_periodic_evaluations_end_with_the_first_early_stop():
     assert line.get_xydata().tolist() == [[25, 20], [50, 30]]
 
 
+def test_a_band_is_drawn_between_steps_where_all_seeds_agree():
+    store(["schedule.eval_every=25"], [1.0] * 3, periodic=[[9, y, 9] for y in (99, 100, 101)])
+    [outline] = figures.periodic(load()).axes[0].collections[0].get_paths()
+    assert outline.contains_point((50, 102)) and not outline.contains_point((50, 103))
+
+
 def test_scores_by_seed_and_against_swept_numbers():
     for lr in (0.001, 0.1):
         for gamma in (0.5, 0.9):
