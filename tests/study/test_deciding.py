@@ -10,6 +10,7 @@ from rl_sweeps.analysis import compare, load, report
 from rl_sweeps.config.composer import Composer
 from rl_sweeps.config.expansion import expand
 from rl_sweeps.study.planning import make_plan
+from tests.config.test_composition import write
 from tests.support import TINY, command
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -121,6 +122,16 @@ def test_the_command_for_an_unplanned_comparison_asks_what_was_shown_in_the_same
     assert request.options.outputs == "my runs" and asked.baseline == "per_sum"
     assert (asked.arms[0].yardstick.metric, asked.arms[0].min_effect) == ("train_return", 50)
     assert asked.first_seed == 4 and asked.design.looks[-1].seeds > 100
+
+
+def test_the_command_asks_what_was_shown_whatever_the_users_file_would_judge(trainer):
+    trainer.score = around(150)
+    write("experiment/own.yaml", "judge: {metric: train_return, baseline: per_sum}")
+    sweep(["experiment=own", "buffer=uniform,per_sum", "seed=range(3)"], config_dir="mine")
+    words = shlex.split(compare("outputs").pairs["settle"][0])
+    asked = make_plan(expand([word for word in words if "=" in word], ["mine"]))
+    [(_, baseline)] = asked.pairs
+    assert (asked.arms[baseline].name, asked.arms[0].yardstick.metric) == ("uniform", "eval_return")
 
 
 def test_a_study_that_runs_out_of_seeds_says_so_and_cannot_quietly_be_extended(trainer):

@@ -37,9 +37,18 @@ def judge_keys(asked: Asked, env: str) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value is not None}
 
 
+def usual_question(metric: str) -> dict[str, Any]:
+    """The keys that undo a file's own choice of what to judge."""
+    return {"metric": metric, "baseline": None}
+
+
 def without_a_plan(metric: str) -> dict[str, Any]:
     """The keys that undo an earlier study's plan, for a comparison that it did not make."""
-    return {"metric": metric} | dict.fromkeys(("baseline", "min_effect", "max_seeds"))
+    return usual_question(metric) | {"min_effect": None, "max_seeds": None}
+
+
+def may_set_the_judge(command: str) -> bool:
+    return any(word in command for word in ("experiment=", "--config-dir", "judge."))
 
 
 def in_folder(command: str, folder: str | None) -> str:

@@ -205,8 +205,11 @@ class Comparison:
             judge["max_seeds"] = advice.more_seeds(planned)
         else:
             judge = advice.judge_keys(self.asked, own.label.env) | judge
+            metric = self.scores.metrics[own.experiment]
             if self._studied.intersection(_settings((own, other))):
-                judge = advice.without_a_plan(self.scores.metrics[own.experiment]) | judge
+                judge = advice.without_a_plan(metric) | judge
+            elif any(map(advice.may_set_the_judge, ours)):
+                judge = advice.usual_question(metric) | judge
         return advice.in_folder(advice.study_command(ours, theirs, judge), folder)
 
     @cached_property

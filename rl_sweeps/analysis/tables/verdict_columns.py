@@ -37,7 +37,10 @@ def verdict_notes(comparison: Comparison) -> list[str]:
     """What a reader must know to weigh a table's verdicts."""
     pairs, notes = comparison.pairs, []
     if pairs["planned"].any() and pairs["baseline_n"].nunique() > 1:
-        notes.append("A study's verdict uses as many of the baseline's seeds as its own row has.")
+        notes.append(
+            "A study's verdict uses as many of the baseline's seeds as its own row has, "
+            "so its gap may not be the difference of these means."
+        )
     if pairs["unfinished"].any():
         notes.append("The study is unfinished.")
     if comparison.unused_rows:
