@@ -4,6 +4,7 @@ import argparse
 import shlex
 from collections.abc import Iterator
 from typing import Any
+lazy from importlib import metadata
 
 import yaml
 
@@ -43,9 +44,13 @@ def main() -> None:
         help="your own YAML files",
     )
     add("-c", "--cfg", choices=["job"], help="print the settings and stop")
+    add("--version", action="store_true", help="print the version and stop")
     add("-h", "--help", action="store_true", help="print this and stop")
     args = parser.parse_intermixed_args()
 
+    if args.version:
+        print(metadata.version("rl_sweeps"))
+        return
     if args.help:
         composer = Composer(args.config_dir)
         groups = "\n".join(f"  {group}: {', '.join(composer.options(group))}" for group in GROUPS)

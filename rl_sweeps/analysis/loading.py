@@ -73,6 +73,8 @@ def _latest(results: Results) -> Results:
 
 
 def no_runs(folder: Path) -> UserError:
+    if not folder.exists() and folder != Path("outputs"):
+        return UserError(f"{folder} does not exist.")
     return UserError(
         f"There are no finished runs in {folder}. Make some with: make demo, "
         "or: python -m rl_sweeps experiment=demo"

@@ -155,8 +155,15 @@ class Composer:
                 if (misnamed := folder / group / (option + suffix)).exists():
                     return f"Hydra reads only files that end in .yaml. Rename {misnamed}."
         options = self.options(group)
-        hint = did_you_mean(option, options) or " Your own files need --config-dir."
+        hint = did_you_mean(option, options) or self._other_ways(group, option)
         return f"There is no {group}={option}. The choices are {', '.join(options)}.{hint}"
+
+    def _other_ways(self, group: str, option: str) -> str:
+        if group == "seed":
+            return " Or give numbers, as in seed=0,1,2 or 'seed=range(8)'."
+        if self.folders == [CONF]:
+            return " Your own files need --config-dir."
+        return f" Your own would be {self.folders[-1] / group / option}.yaml."
 
     def files(self, options: dict[str, Any], typed_kind: Any = None) -> dict[str, Any]:
         """What the files say, given the option chosen for some groups, and any `learner.kind`."""

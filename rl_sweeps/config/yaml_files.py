@@ -10,6 +10,7 @@ from hydra.plugins.config_source import ConfigLoadError, ConfigResult
 from omegaconf import OmegaConf
 
 from rl_sweeps.config.references import allow_composed_keys
+from rl_sweeps.presets import SECTIONS
 
 # The keys under these are names of the user's own, which may have dots in them.
 FREE_FORM = ("kwargs", "lookup", "params", "additional_parameters")
@@ -32,6 +33,8 @@ class UsersFiles(FileConfigSource):
         values = OmegaConf.to_container(OmegaConf.load(stream))
         if not isinstance(values, dict):
             raise ValueError(f"{file} must hold keys and values, not a list.")
+        if config_path.startswith("experiment/") and isinstance(values.get("defaults"), list):
+            values["defaults"] = _with_overrides(values["defaults"])
         packages = [line for line in text.splitlines() if line.lstrip("# ").startswith("@package")]
         return ConfigResult(
             config=OmegaConf.create(_nested(values, file)),
@@ -39,6 +42,19 @@ class UsersFiles(FileConfigSource):
             provider=self.provider,
             header=self._get_header_dict("\n".join(packages)),
         )
+
+
+def _with_overrides(defaults: list[Any]) -> list[Any]:
+    """In an experiment, `schedule: x` can only mean `override /schedule: x`, which comes last."""
+    others, overrides = [], []
+    for entry in defaults:
+        key = next(iter(entry)) if isinstance(entry, dict) and len(entry) == 1 else ""
+        group = str(key).removeprefix("override ").removeprefix("/")
+        if group in (*SECTIONS, "seed"):
+            overrides.append({f"override /{group}": entry[key]})
+        else:
+            others.append(entry)
+    return [*others, *overrides]
 
 
 def _nested(values: dict[Any, Any], file: Path) -> dict[Any, Any]:

@@ -69,7 +69,10 @@ def execute(request: Request, quiet_if_stored: bool = False) -> list[Job]:
 
 def say_ignored(request: Request) -> None:
     for key in request.ignored:
-        say(f"{key} has no effect, since the other settings leave it unused.")
+        if key.startswith("judge."):
+            say(f"{key} has no effect without seed=auto. For listed seeds, see compare --help.")
+        else:
+            say(f"{key} has no effect, since the other settings leave it unused.")
 
 
 def _plan(request: Request, pending: list[Job]) -> tuple[str, Callable[..., None]]:

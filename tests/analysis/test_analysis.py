@@ -151,6 +151,9 @@ def test_the_frames_are_tidy():
 
 def test_the_commands_write_every_format():
     assert "make demo" in command("table", module="rl_sweeps.analysis", status=2)
+    assert "run.npz does not exist" in command(
+        "table", "run.npz", module="rl_sweeps.analysis", status=2
+    )
     store([], [1.0, 2.0])
     assert "1.50 ± 6.35" in command("table", module="rl_sweeps.analysis")
     command("figures", "outputs", module="rl_sweeps.analysis")

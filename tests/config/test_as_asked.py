@@ -34,6 +34,22 @@ def test_a_buffer_is_prioritised_only_if_it_names_a_rule():
     assert expand(["buffer=plain"], ["mine"]).ignored == ["buffer.alpha"]
 
 
+@pytest.mark.parametrize("prefix", ["", "/", "override ", "override /"])
+def test_an_experiment_may_choose_a_group_in_any_spelling(prefix):
+    write("experiment/first.yaml", "learner.lr: 0.5")
+    write("experiment/own.yaml", f"defaults: [{prefix}schedule: every_step, first, _self_]")
+    [own] = settings("experiment=own")
+    assert own.config == config("schedule=every_step", "learner.lr=0.5")
+
+
+def test_a_choice_that_does_not_exist_is_told_what_would_work():
+    write("own.yaml", "learner.lr: 0.5")
+    with pytest.raises(UserError, match=r"mine.experiment.own\.yaml"):
+        settings("experiment=own")
+    with pytest.raises(UserError, match=r"seed=range\(8\)"):
+        settings("seed=0-7")
+
+
 def test_an_environment_is_named_after_what_is_run():
     ids = ["CartPole-v1", "Acrobot-v1"]
     sweep = f"hydra.sweeper.params: {{env.id: '{','.join(ids)}'}}"

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -25,6 +26,8 @@ def test_a_wheel_runs_anywhere_writes_nothing_into_itself_and_compiles_once(tmp_
         "PYTHONDONTWRITEBYTECODE": "1",
         "RL_SWEEPS_CACHE": str(tmp_path / "cache"),
     }
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    assert command("--version", env=env).strip() == project["version"]
     sweep = "-m", *TINY, "schedule.steps=2000", "seed=0,1", "workers=2"
 
     cold = command(*sweep, "outputs=cold", env=env)
