@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -29,6 +30,8 @@ def run_locally(
     watch: Callable[[Iterable[Job]], None],
 ) -> None:
     """Each worker is a pool of one, so that a killed worker takes no other run with it."""
+    # loky replaces a worker that has grown, and calls that a leak. A larger run is enough for it.
+    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
     lifeline, held_end = Pipe(duplex=False)
     earlier_threads = set(threading.enumerate())
     threads = str(max(job.setting.config.threads for job in jobs))

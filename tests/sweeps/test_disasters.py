@@ -142,3 +142,9 @@ def test_a_diverged_run_is_reported_and_kept():
     assert "Diverged" in command(*sweep)
     assert "NaN or infinite at step 10" in status()
     assert "Nothing to do" in command(*sweep)
+
+
+def test_a_worker_that_has_grown_is_replaced_in_silence():
+    always = os.environ | {"LOKY_MAX_MEMORY_LEAK_SIZE": "-1e12"}
+    printed = command("-m", "seed=range(4)", "schedule.steps=70000", "workers=1", env=always)
+    assert "Stored 4 runs" in printed and "Warning" not in printed
