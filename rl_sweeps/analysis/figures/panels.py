@@ -70,6 +70,7 @@ def counted(name: str, shown: int | str, runs: pd.DataFrame) -> str:
 def interval(by_run: np.ndarray, limits: Limits) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean, and the ends of its interval as far as they are possible."""
     mean, margin = mean_and_margin(by_run)
+    margin = np.nan_to_num(margin)  # where all runs agree, or a band would lose both neighbours
     low, high = by_run.min(axis=0, initial=limits[0]), by_run.max(axis=0, initial=limits[1])
     return mean, np.maximum(mean - margin, low), np.minimum(mean + margin, high)
 
@@ -84,12 +85,10 @@ def band(
     axes: Axes, x: np.ndarray, by_run: np.ndarray, style: dict[str, Any], limits: Limits
 ) -> None:
     mean, low, high = interval(by_run, limits)
-    colour = style["color"]
     axes.plot(x, mean, marker="o" if len(x) <= 12 else "", **style)
-    # Where all runs agree the band closes. A gap would take its neighbours' bands with it.
-    axes.fill_between(x, np.fmin(low, mean), np.fmax(high, mean), color=colour, alpha=0.12, lw=0)
+    axes.fill_between(x, low, high, color=style["color"], alpha=0.12, lw=0)
     if len(x) == 1:  # a band would have no width
-        axes.vlines(x, low, high, color=colour, alpha=0.5)
+        axes.vlines(x, low, high, color=style["color"], alpha=0.5)
         axes.set_xlim(x[0] - 1, x[0] + 1)
     if x[-1] >= 10_000:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
